@@ -1,0 +1,1 @@
+"""An AI code reviewer that tells you how often it is wrong."""

@@ -1,0 +1,139 @@
+"""A change: what is reviewed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+from .identity import digest
+
+
+class Side(StrEnum):
+    NEW = "new"
+    OLD = "old"
+
+
+class Origin(StrEnum):
+    """Only real material counts in everyday rates."""
+
+    REAL = "real"
+    SEEDED = "seeded"
+    SIMULATED = "simulated"
+
+
+class LineKind(StrEnum):
+    ADDED = "+"
+    REMOVED = "-"
+    CONTEXT = " "
+
+
+class FileStatus(StrEnum):
+    ADDED = "added"
+    DELETED = "deleted"
+    MODIFIED = "modified"
+    RENAMED = "renamed"
+    COPIED = "copied"
+    MODE = "mode"
+    BINARY = "binary"
+
+
+class Line(NamedTuple):
+    """One line of a hunk, without its marker or line ending. A number is None on the side that lacks the line."""
+
+    kind: LineKind
+    text: str
+    old: int | None
+    new: int | None
+
+    def number(self, side: Side) -> int | None:
+        return self.new if side is Side.NEW else self.old
+
+
+@dataclass(frozen=True, slots=True)
+class Hunk:
+    old_start: int
+    """As in the `@@` header: a side with no lines names the line before the hunk."""
+    new_start: int
+    lines: tuple[Line, ...]
+    heading: str = ""
+    """The text after the second `@@`, usually the enclosing function."""
+
+    def side(self, side: Side) -> list[Line]:
+        return [line for line in self.lines if line.number(side) is not None]
+
+    @property
+    def header(self) -> str:
+        old, new = len(self.side(Side.OLD)), len(self.side(Side.NEW))
+        return f"@@ -{self.old_start},{old} +{self.new_start},{new} @@ {self.heading}".rstrip()
+
+
+@dataclass(frozen=True, slots=True)
+class FileChange:
+    path: str
+    old_path: str | None
+    """None for an added file; equal to `path` when the name is unchanged."""
+    status: FileStatus
+    hunks: tuple[Hunk, ...] = ()
+    skipped: str | None = None
+    """Why no critic is shown this file, such as "lock file"."""
+    content: str | None = None
+    """The whole new file with "\\n" line endings, where it is known. A bare diff knows it only for added files."""
+
+    def lines(self) -> Iterator[Line]:
+        return (line for hunk in self.hunks for line in hunk.lines)
+
+    @property
+    def added(self) -> list[int]:
+        return [line.new for line in self.lines() if line.old is None and line.new is not None]
+
+    @property
+    def removed(self) -> list[int]:
+        return [line.old for line in self.lines() if line.new is None and line.old is not None]
+
+    def old_content(self) -> str | None:
+        """The whole file before the change: `content` with the hunks undone."""
+        if self.content is None:
+            return None
+        lines = self.content.removesuffix("\n").split("\n") if self.content else []
+        for hunk in reversed(self.hunks):
+            length = len(hunk.side(Side.NEW))
+            start = hunk.new_start - 1 if length else hunk.new_start
+            lines[start : start + length] = [line.text for line in hunk.side(Side.OLD)]
+        return "".join(f"{line}\n" for line in lines)
+
+
+class Snapshot(Protocol):
+    """The files of a repository on one side of a change. Safe to read from several threads."""
+
+    def paths(self) -> Sequence[str]: ...
+
+    def read(self, path: str) -> str | None:
+        """The text with "\\n" line endings; None for a file that is absent, binary, a link or too large."""
+
+
+@dataclass(frozen=True)
+class Change:
+    title: str
+    files: tuple[FileChange, ...]
+    """In diff order. A path may occur twice: in a series of patches, or when a file becomes a link."""
+    description: str = ""
+    source: str = ""
+    """What the user named: a file, a commit, a range, "uncommitted work"."""
+    repository: str | None = None
+    """The remote's host and path without credentials, or else the folder. None for a bare diff."""
+    base_commit: str | None = None
+    head_commit: str | None = None
+    origin: Origin = Origin.REAL
+    base: Snapshot | None = field(default=None, compare=False, repr=False)
+    """The repository before the change. Snapshots are not stored."""
+    head: Snapshot | None = field(default=None, compare=False, repr=False)
+
+    @cached_property
+    def id(self) -> str:
+        """The same edits to the same repository are the same change, however they were brought in."""
+        edits = [(file.path, file.old_path, file.status, [hunk.lines for hunk in file.hunks]) for file in self.files]
+        return digest(self.repository, self.origin, edits)
+
+    def reviewable(self) -> list[FileChange]:
+        return [file for file in self.files if file.skipped is None]

@@ -1,0 +1,95 @@
+"""A claim: one alleged bug."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from .changes import Side
+
+
+class Severity(StrEnum):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+    CRITICAL = "critical"
+
+    @property
+    def rank(self) -> int:
+        return list(Severity).index(self)
+
+
+class Category(StrEnum):
+    LOGIC = "logic"
+    CRASH = "crash"
+    SECURITY = "security"
+    CONCURRENCY = "concurrency"
+    RESOURCE = "resource"
+    PERFORMANCE = "performance"
+    API = "api"
+    SYNTAX = "syntax"
+    OTHER = "other"
+
+
+class Exposure(StrEnum):
+    """Whether a review put a claim in front of people. Claims that it did not are kept too."""
+
+    SHOWN = "shown"
+    BELOW_THRESHOLD = "below-threshold"
+    REPEAT = "repeat"
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    file: int
+    """Index into `Change.files`, since a path may occur twice."""
+    side: Side
+    start_line: int
+    end_line: int
+
+    def overlaps(self, other: "Location") -> bool:
+        same_text = (self.file, self.side) == (other.file, other.side)
+        return same_text and self.start_line <= other.end_line and other.start_line <= self.end_line
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """Support from outside a model's opinion."""
+
+    source: str
+    """Such as "ruff F821"."""
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """One time that a critic made a claim, in that critic's own words."""
+
+    critic: str
+    explanation: str
+    model: str | None = None
+    index: int = 0
+    """Which of the critic's independent samples."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Claim:
+    id: str = ""
+    """Empty until the pipeline identifies the claim; then the same in every review that makes it."""
+    path: str
+    location: Location | None
+    """None when the quote is not in the change."""
+    quote: str
+    title: str
+    explanation: str
+    severity: Severity = Severity.MEDIUM
+    category: Category = Category.LOGIC
+    fix: str | None = None
+    """Text that replaces the located lines, whole."""
+    evidence: tuple[Evidence, ...] = ()
+    score: float = 0.5
+    """From 0 to 1, for ranking. Not a probability."""
+    samples: tuple[Sample, ...] = ()
+    exposure: Exposure = Exposure.SHOWN
+
+    @property
+    def critics(self) -> list[str]:
+        return list(dict.fromkeys(sample.critic for sample in self.samples))

@@ -1,0 +1,13 @@
+"""Errors whose message is written for the user. Anything else that escapes is a bug of ours."""
+
+
+class ReviewerError(Exception):
+    """Something that the user can put right. The message names the cause and, where it can, the next step."""
+
+
+class InputError(ReviewerError):
+    """A source, a setting or an id that cannot be used."""
+
+
+class StoreError(ReviewerError):
+    """The database cannot be opened or written."""

@@ -1,0 +1,113 @@
+"""A critique is one critic's work on a change; a review is one run of critics over it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Protocol
+
+from .calls import Call, Usage
+from .changes import Change, FileChange
+from .claims import Claim, Exposure
+from .identity import new_id, now
+
+
+class Status(StrEnum):
+    COMPLETE = "complete"
+    PARTIAL = "partial"
+    FAILED = "failed"
+    WAITING = "waiting"
+
+
+class Effort(StrEnum):
+    QUICK = "quick"
+    STANDARD = "standard"
+    THOROUGH = "thorough"
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """Part of a change that a critic did not review. Without line numbers it is the whole file."""
+
+    path: str
+    reason: str
+    start_line: int | None = None
+    end_line: int | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Critique:
+    critic: str
+    status: Status = Status.COMPLETE
+    """Partial or failed exactly when there are `gaps`; failed when nothing was reviewed."""
+    claims: tuple[Claim, ...] = ()
+    """As the critic made them. The pipeline moves them to `Review.claims`, merged, and leaves this empty."""
+    gaps: tuple[Gap, ...] = ()
+    """What the critic should have reviewed and did not."""
+    declined: tuple[Gap, ...] = ()
+    """Files that are outside this critic's competence. They are no failure."""
+    notes: tuple[str, ...] = ()
+    """What a reader should know about how the work was done."""
+    model: str | None = None
+    prompt_version: str | None = None
+    calls: tuple[Call, ...] = ()
+
+
+Progress = Callable[[int, int], None]
+"""Told how many steps are done, and of how many. It may be called from any thread."""
+
+
+def no_progress(done: int, total: int) -> None:
+    """For callers who are not watching."""
+
+
+class Critic(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def critique(self, change: Change, progress: Progress = no_progress) -> Critique:
+        """Review the change's reviewable files. A failure is a gap in the result, not an exception."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Review:
+    id: str = field(default_factory=new_id)
+    change: Change
+    critiques: tuple[Critique, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    """Every claim that was made, in reading order, unlocated and hidden ones included."""
+    effort: Effort = Effort.QUICK
+    created_at: datetime = field(default_factory=now)
+
+    @property
+    def status(self) -> Status:
+        statuses = {critique.status for critique in self.critiques}
+        if Status.WAITING in statuses:
+            return Status.WAITING
+        if statuses <= {Status.COMPLETE}:
+            return Status.COMPLETE
+        working = (c for c in self.critiques if len(c.declined) < len(self.change.reviewable()))
+        return Status.FAILED if all(c.status is Status.FAILED for c in working) else Status.PARTIAL
+
+    @property
+    def usage(self) -> Usage:
+        return sum((call.usage for critique in self.critiques for call in critique.calls), Usage())
+
+    @property
+    def shown(self) -> list[Claim]:
+        return [claim for claim in self.claims if claim.location and claim.exposure is Exposure.SHOWN]
+
+    @property
+    def unlocated(self) -> list[Claim]:
+        return [claim for claim in self.claims if claim.location is None]
+
+    def coverage(self) -> list[tuple[FileChange, str | None]]:
+        """Each file, with the reason why no critic read it, if none did."""
+        declined = [{gap.path: gap.reason for gap in critique.declined} for critique in self.critiques]
+
+        def skipped(file: FileChange) -> str | None:
+            if file.skipped is None and declined and all(file.path in reasons for reasons in declined):
+                return "; ".join(dict.fromkeys(reasons[file.path] for reasons in declined))
+            return file.skipped
+
+        return [(file, skipped(file)) for file in self.change.files]

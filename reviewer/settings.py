@@ -1,0 +1,115 @@
+"""The one settings object. Flags beat the environment, which beats the project's `reviewer.toml`, then the user's."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+
+from reviewer.domain import Effort, InputError
+
+CONFIG_NAME = "reviewer.toml"
+PROJECT_KEYS = frozenset({"critics", "effort", "model", "skip"})
+"""A repository may say how it likes to be reviewed, but not where code and keys are sent."""
+
+_VARIABLES = {
+    "REVIEWER_DB": "db",
+    "REVIEWER_MODEL": "model",
+    "REVIEWER_CONTEXT_TOKENS": "context_tokens",
+    "REVIEWER_INPUT_PRICE": "input_price",
+    "REVIEWER_OUTPUT_PRICE": "output_price",
+    "REVIEWER_TIMEOUT": "timeout",
+    "OPENAI_BASE_URL": "base_url",
+    "OPENAI_API_KEY": "api_key",
+    "OPENAI_API_VERSION": "api_version",
+}
+
+CriticName = Literal["model", "analyzers"]
+
+
+def data_folder() -> Path:
+    return platformdirs.user_data_path("reviewer", appauthor=False)
+
+
+def user_config_file() -> Path:
+    return platformdirs.user_config_path("reviewer", appauthor=False) / CONFIG_NAME
+
+
+class Settings(BaseModel):
+    """Build one with `load_settings` to include the environment and the configuration files."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
+
+    db: str = Field(default_factory=lambda: str(data_folder() / "reviewer.db"), repr=False)
+    """A path or an SQLAlchemy URL."""
+    critics: tuple[CriticName, ...] = ()
+    """Empty means the default for what is configured."""
+    effort: Effort = Effort.QUICK
+    skip: tuple[str, ...] = ()
+    """Gitignore-style patterns of further files that no critic is shown."""
+    findings: tuple[Path, ...] = ()
+    """SARIF or rdjson files from other tools, for the `analyzers` critic."""
+
+    model: str | None = None
+    base_url: str | None = Field(None, repr=False)
+    api_key: SecretStr | None = None
+    api_version: str | None = None
+    """Only for Azure OpenAI's dated API."""
+    context_tokens: int | None = Field(None, ge=1024)
+    """The model's context window, where the server does not tell it."""
+    input_price: float | None = Field(None, ge=0)
+    """Per million prompt tokens."""
+    output_price: float | None = Field(None, ge=0)
+    concurrency: int = Field(4, ge=1, le=256)
+    timeout: float = Field(300, gt=0)
+    """Seconds allowed for one call."""
+    cache: bool = True
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_web_address(cls, url: str | None) -> str | None:
+        if url is not None and not url.lower().startswith(("http://", "https://")):
+            raise ValueError("it must start with http:// or https://, as in http://localhost:11434/v1")
+        return url
+
+
+def load_settings(flags: Mapping[str, object], project_file: str | None = None) -> Settings:
+    """Layer the sources of settings. A flag of None was not given; `project_file` is the repository's text."""
+    project = _parse(project_file or "", f"the repository's {CONFIG_NAME}")
+    if forbidden := sorted(project.keys() & Settings.model_fields.keys() - PROJECT_KEYS):
+        raise InputError(
+            f"The repository's {CONFIG_NAME} may not set {', '.join(forbidden)}. "
+            f"Use a flag, the environment or {user_config_file()}."
+        )
+    environment = {key: value for name, key in _VARIABLES.items() if (value := os.environ.get(name, "").strip())}
+    given = {key: value for key, value in flags.items() if value is not None}
+    try:
+        return Settings.model_validate(_user_settings() | project | environment | given)
+    except ValidationError as error:
+        problems = "; ".join(f"{problem['loc'][0]}: {_describe(problem['msg'])}" for problem in error.errors())
+        raise InputError(f"Bad setting in the flags, the environment or {CONFIG_NAME}. {problems}.") from None
+
+
+def _describe(message: str) -> str:
+    return message.removeprefix("Value error, ").replace("Extra inputs are not permitted", "there is no such setting")
+
+
+def _user_settings() -> dict[str, object]:
+    path = user_config_file()
+    try:
+        return _parse(path.read_text(encoding="utf-8"), str(path))
+    except FileNotFoundError:
+        return {}
+    except (OSError, UnicodeDecodeError) as error:
+        raise InputError(f"Cannot read {path}: {error}.") from None
+
+
+def _parse(text: str, name: str) -> dict[str, object]:
+    try:
+        table = tomllib.loads(text.removeprefix("\ufeff"))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"Cannot read {name}: {error}.") from None
+    return {key.replace("-", "_"): value for key, value in table.items()}
