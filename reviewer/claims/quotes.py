@@ -1,0 +1,160 @@
+"""The ways to read a quote.
+
+A leading `-`, a leading number, a backtick and `...` may each be decoration or code, and only the code can tell which.
+So a quote has several readings, from the literal one on. A reading sets decoration aside; it never alters code.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from typing import NamedTuple
+
+from .tokens import plain, spaced
+
+LONGEST_QUOTE = 100_000
+MOST_ELLIPSES = 30
+
+_FENCE = re.compile(r"(`{3,9}|~{3,9})[\w+#.-]*[ \t]*\n(.*?)(?:\1)?", re.DOTALL)
+_ESCAPE = re.compile(r"""\\([nrt"'\\])""")
+_STRING_OR_BREAK = re.compile(r"""("(?:\\.|[^"\\]){0,200}"|(?<!\w)[bfr]?'(?:\\.|[^'\\]){0,200}')|(?:\\r)?\\([nt])""")
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
+_NUMBER = re.compile(
+    r"""(?P<marker>[-+]?)\s*+ (?:[Ll]ine\ |[LR\[]|[\w./-]+\.\w+:)? (?P<number>\d{1,7})
+        (?:\s*+[:|\u2502\u2192\]]\ ? | [.)]\  | \s | $ | (?=[-+]))""",
+    re.VERBOSE,
+)
+_MARKER = re.compile(r"([-+])")
+_INDENTED_MARKER = re.compile(r"\s*+([-+])")
+_FILE_HEADER = re.compile(r"diff --git |index \w+\.\.\w+|(?:---|\+\+\+) (?:[ab]/|/dev/null)|\\ No newline")
+_OMITTED_LINES = re.compile(r"@@ -\d.*|\.{3,}|[\[(<]\.\.\.[\])>]|(?://|#|/\*|--|<!--) ?\.\.\..*|\.\.\. [\w ()]+ \.\.\.")
+_ELLIPSIS = re.compile(r"(/\* ?\.\.\. ?\*/|\.{3,})")
+
+
+class Skip(Enum):
+    """What an ellipsis stands for."""
+
+    TOKENS = auto()
+    LINES = auto()
+
+
+class Piece(NamedTuple):
+    """Tokens that must occur side by side."""
+
+    text: str
+    after: Skip = Skip.TOKENS
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    pieces: tuple[Piece, ...]
+    removed: tuple[Piece, ...] = ()
+    """For a quote of both sides of an edit: the old side, which must be there too."""
+    marker: str = ""
+    """The diff marker that was set aside."""
+    number: int | None = None
+    """The line number that was set aside."""
+    first_line: str = field(default="", compare=False)
+
+    @property
+    def distinctive(self) -> bool:
+        """Whether it says enough to be believed against the path that came with it."""
+        words = [word for piece in self.pieces for word in re.findall(r"\w+", piece.text)]
+        return sum(map(len, words)) >= (12 if len(words) > 1 else 20)
+
+
+class _Row(NamedTuple):
+    text: str
+    marker: str = ""
+    number: int | None = None
+
+
+def readings(quote: str) -> list[Reading]:
+    if len(quote) > LONGEST_QUOTE:
+        return []
+    found = (
+        reading
+        for bare in dict.fromkeys(_unwrapped(plain(quote)))
+        for text in dict.fromkeys(_unescaped(bare))
+        for rows in _undecorated([_Row(line) for line in re.split(r"\r\n?|\n", text) if line.strip()])
+        for reading in _read(rows)
+    )
+    return list(dict.fromkeys(reading for reading in found if reading.pieces))
+
+
+def _unwrapped(quote: str) -> Iterator[str]:
+    yield quote
+    quote = quote.strip()
+    if fenced := _FENCE.fullmatch(quote):
+        yield fenced[2]
+    if quote.startswith("`") and quote.endswith("`"):
+        yield quote[1:-1]
+        yield quote.strip("`")
+        yield "\n".join(line.strip().removeprefix("`").removesuffix("`") for line in quote.split("\n"))
+
+
+def _unescaped(text: str) -> Iterator[str]:
+    """As written; as escaped once too often; and with only the line breaks escaped, so strings keep their own."""
+    yield text
+    if "\\" in text and "\n" not in text.strip():
+        yield _ESCAPE.sub(lambda match: _ESCAPED.get(match[1], match[1]), text)
+        yield _STRING_OR_BREAK.sub(lambda match: match[1] or _ESCAPED[match[2]], text)
+        yield text.replace("\\n", "\n")
+
+
+def _undecorated(rows: list[_Row]) -> Iterator[list[_Row]]:
+    yield rows
+    rows = [row for row in rows if not _FILE_HEADER.match(row.text)]
+    for _ in range(3):  # with no column of numbers, with one, and with the old and the new
+        yield rows
+        for marker in (_MARKER, _INDENTED_MARKER):
+            yield [_without_marker(row, marker) for row in rows]
+        numbered = [_without_number(row) for row in rows]
+        if numbered == rows:
+            return
+        rows = numbered
+
+
+def _without_marker(row: _Row, pattern: re.Pattern[str]) -> _Row:
+    match = None if row.marker else pattern.match(row.text)
+    return _Row(row.text[match.end() :], match[1], row.number) if match else row
+
+
+def _without_number(row: _Row) -> _Row:
+    match = _NUMBER.match(row.text)
+    return _Row(row.text[match.end() :], row.marker or match["marker"], int(match["number"])) if match else row
+
+
+def _read(rows: Sequence[_Row]) -> Iterator[Reading]:
+    rows = [row for row in rows if row.text.strip()]
+    markers = {row.marker for row in rows}
+    for cut in (_whole, _at_ellipses):
+        if rows:
+            marker = "+" if "+" in markers else "-" if "-" in markers else ""
+            reading = Reading(cut(rows), marker=marker, number=rows[0].number, first_line=rows[0].text)
+            yield reading
+            if markers >= {"+", "-"} and (old := cut([row for row in rows if row.marker != "+"])):
+                new = [row for row in rows if row.marker != "-"]
+                yield replace(reading, pieces=cut(new), removed=old, number=new[0].number, first_line=new[0].text)
+
+
+def _whole(rows: Sequence[_Row]) -> tuple[Piece, ...]:
+    text = spaced("\n".join(row.text for row in rows))
+    return (Piece(text + " "),) if text else ()
+
+
+def _at_ellipses(rows: Sequence[_Row]) -> tuple[Piece, ...]:
+    lines = ("..." if _OMITTED_LINES.fullmatch(row.text.strip()) else row.text.rstrip() for row in rows)
+    parts = _ELLIPSIS.split("\n".join(lines))[::2]
+    if not 1 < len(parts) <= MOST_ELLIPSES + 1:
+        return ()
+    pieces: list[Piece] = []
+    skip = Skip.TOKENS
+    for index, part in enumerate(parts):
+        if part.startswith("\n"):
+            skip = Skip.LINES
+        if text := spaced(part):
+            may_be_cut_short = index < len(parts) - 1 and part[-3:].replace("_", "a").isalpha()
+            pieces.append(Piece(text if may_be_cut_short else text + " ", skip))
+            skip = Skip.TOKENS
+    return tuple(pieces) if any(char.isalnum() for piece in pieces for char in piece.text) else ()
