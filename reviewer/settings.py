@@ -1,5 +1,6 @@
 """The one settings object. Flags beat the environment, which beats the project's `reviewer.toml`, then the user's."""
 
+import logging
 import os
 import tomllib
 from collections.abc import Mapping
@@ -39,7 +40,7 @@ def user_config_file() -> Path:
 
 
 class Settings(BaseModel):
-    """Build one with `load_settings` to include the environment and the configuration files."""
+    """What is left unset comes from the environment and the configuration files."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
@@ -76,21 +77,29 @@ class Settings(BaseModel):
         return url
 
 
-def load_settings(flags: Mapping[str, object], project_file: str | None = None) -> Settings:
-    """Layer the sources of settings. A flag of None was not given; `project_file` is the repository's text."""
-    project = _parse(project_file or "", f"the repository's {CONFIG_NAME}")
-    if forbidden := sorted(project.keys() & Settings.model_fields.keys() - PROJECT_KEYS):
-        raise InputError(
-            f"The repository's {CONFIG_NAME} may not set {', '.join(forbidden)}. "
-            f"Use a flag, the environment or {user_config_file()}."
-        )
-    environment = {key: value for name, key in _VARIABLES.items() if (value := os.environ.get(name, "").strip())}
-    given = {key: value for key, value in flags.items() if value is not None}
+def parse_settings(values: Mapping[str, object]) -> Settings:
+    """Validate `values`, of which None means not given."""
     try:
-        return Settings.model_validate(_user_settings() | project | environment | given)
+        return Settings.model_validate({key: value for key, value in values.items() if value is not None})
     except ValidationError as error:
         problems = "; ".join(f"{problem['loc'][0]}: {_describe(problem['msg'])}" for problem in error.errors())
         raise InputError(f"Bad setting in the flags, the environment or {CONFIG_NAME}. {problems}.") from None
+
+
+def complete_settings(given: Settings, project_file: str | None = None) -> Settings:
+    """Fill what `given` leaves unset. `project_file` is the text of the repository's own file."""
+    project = _parse(project_file or "", f"the repository's {CONFIG_NAME}")
+    if ignored := sorted(project.keys() - PROJECT_KEYS):
+        logging.getLogger(__name__).warning(
+            "Ignoring %s in the repository's %s, which may set only %s. Your own settings go in %s.",
+            ", ".join(ignored),
+            CONFIG_NAME,
+            ", ".join(sorted(PROJECT_KEYS)),
+            user_config_file(),
+        )
+    allowed = {key: value for key, value in project.items() if key in PROJECT_KEYS}
+    environment = {key: value for name, key in _VARIABLES.items() if (value := os.environ.get(name, "").strip())}
+    return parse_settings(_user_settings() | allowed | environment | given.model_dump(exclude_unset=True))
 
 
 def _describe(message: str) -> str:

@@ -5,9 +5,10 @@ from .changes import Change, FileChange, FileStatus, Hunk, Line, LineKind, Origi
 from .claims import Category, Claim, Evidence, Exposure, Location, Sample, Severity
 from .errors import InputError, ReviewerError, StoreError
 from .identity import digest, new_id, now
+from .labelled import Finish, LabelledReview, Revision
 from .languages import Language, language_of
 from .reviews import Critic, Critique, Effort, Gap, Progress, Review, Status, no_progress
-from .verdicts import Arm, Decision, Labeller, LabellerKind, Reason, Verdict
+from .verdicts import Arm, Decision, Labeller, LabellerKind, Reason, Verdict, latest
 
 __all__ = [
     "Arm",
@@ -23,9 +24,11 @@ __all__ = [
     "Exposure",
     "FileChange",
     "FileStatus",
+    "Finish",
     "Gap",
     "Hunk",
     "InputError",
+    "LabelledReview",
     "Labeller",
     "LabellerKind",
     "Language",
@@ -40,6 +43,7 @@ __all__ = [
     "Request",
     "Review",
     "ReviewerError",
+    "Revision",
     "Sample",
     "Severity",
     "Side",
@@ -50,6 +54,7 @@ __all__ = [
     "Verdict",
     "digest",
     "language_of",
+    "latest",
     "new_id",
     "no_progress",
     "now",

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from .changes import Side
+from .identity import digest
 
 
 class Severity(StrEnum):
@@ -93,3 +94,8 @@ class Claim:
     @property
     def critics(self) -> list[str]:
         return list(dict.fromkeys(sample.critic for sample in self.samples))
+
+    @property
+    def revision(self) -> str:
+        """The id of this wording of the claim, which a verdict names."""
+        return digest(self.id, self.quote, self.title, self.explanation, self.severity, self.category, self.fix)

@@ -1,10 +1,14 @@
 """A verdict: what somebody made of a claim."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from typing import Protocol, TypeVar
 
 from .changes import Origin
+from .errors import InputError
+from .identity import new_id, now
 
 
 class Decision(StrEnum):
@@ -45,10 +49,10 @@ class Labeller:
 class Verdict:
     """Verdicts are never altered: a change of mind is a new verdict that names the one it supersedes."""
 
-    id: str
+    id: str = field(default_factory=new_id)
     claim_id: str
-    revision_id: str
-    """The wording of the claim that was judged."""
+    revision: str
+    """The wording of the claim that was judged: see `Claim.revision`."""
     labeller: Labeller
     decision: Decision | None
     """None withdraws the superseded verdict and leaves the claim unlabelled."""
@@ -64,4 +68,41 @@ class Verdict:
     """The chance with which the claim was sent to this labeller for a second judgement, if it was drawn at random."""
     origin: Origin = Origin.REAL
     active_ms: int | None = None
-    created_at: datetime
+    created_at: datetime = field(default_factory=now)
+
+    def __post_init__(self) -> None:
+        if self.reason is not None and self.decision is not Decision.REJECT:
+            raise InputError("A reason goes only with reject.")
+
+    @property
+    def labeller_id(self) -> str:
+        return self.labeller.id
+
+
+class _Chained(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def supersedes(self) -> str | None: ...
+    @property
+    def claim_id(self) -> str: ...
+    @property
+    def labeller_id(self) -> str: ...
+
+
+Chained = TypeVar("Chained", bound=_Chained)
+
+
+def latest(history: Iterable[Chained]) -> list[Chained]:
+    """Each labeller's last word on each claim, in the order in which they first spoke.
+
+    The chain of `supersedes` decides. The order of `history` matters only where merged databases have forked a chain.
+    """
+    entries = list(history)
+    superseded = {entry.supersedes for entry in entries}
+    heads: dict[tuple[str, str], Chained] = {}
+    for entry in entries:
+        key = (entry.claim_id, entry.labeller_id)
+        if key not in heads or entry.id not in superseded:
+            heads[key] = entry
+    return list(heads.values())

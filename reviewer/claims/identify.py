@@ -1,0 +1,43 @@
+"""Ids that stay with a claim from one review to the next, so that its verdicts do too."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+
+from reviewer.domain import Change, Claim, Side, digest
+
+
+def identify(change: Change, claims: Iterable[Claim]) -> list[Claim]:
+    """The claims in reading order, each with its id.
+
+    The id is made of the repository, the path, the code with the line before and after it, and the explanation. It
+    holds no line number, so it survives a shift, a commit and a rebase. A bare diff stands in for its own repository.
+    """
+
+    @cache
+    def lines(file: int, side: Side) -> dict[int | None, tuple[int, str]]:
+        """Place in the diff and text, by line number."""
+        return {line.number(side): (place, line.text) for place, line in enumerate(change.files[file].lines())}
+
+    def reading_order(claim: Claim) -> tuple[int, int, int]:
+        if (where := claim.location) is None:
+            return len(change.files), 0, 0
+        place, _ = lines(where.file, where.side).get(where.end_line, (-1, ""))
+        return where.file, place, where.end_line
+
+    def code(claim: Claim) -> list[str]:
+        if (where := claim.location) is None:
+            return [claim.quote]
+        known = lines(where.file, where.side)
+        around = (known[number][1] for number in range(where.start_line - 1, where.end_line + 2) if number in known)
+        return [where.side, *("".join(text.split()) for text in [claim.quote, *around])]
+
+    seen: Counter[str] = Counter()
+    identified = []
+    for claim in sorted(claims, key=reading_order):
+        scope = change.repository or change.id
+        essence = digest(scope, change.origin, claim.path, code(claim), claim.explanation.split())
+        seen[essence] += 1
+        identified.append(replace(claim, id=digest(essence, seen[essence])))
+    return identified

@@ -1,0 +1,90 @@
+"""The lossless format: one line for each review, whole in itself. docs/datasets.md describes it."""
+
+import codecs
+import io
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Literal
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
+
+from reviewer.domain import Finish, InputError, LabelledReview, Review, Revision, Verdict
+
+VERSION = 1
+LONGEST_LINE = 500_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class _Header:
+    format: Literal["reviewer"]
+    version: int
+
+
+@with_config(ConfigDict(allow_inf_nan=False))
+@dataclass(frozen=True, slots=True)
+class _Line(_Header):
+    review: Review
+    verdicts: tuple[Verdict, ...]
+    revisions: tuple[Revision, ...]
+    finishes: tuple[Finish, ...]
+
+
+_HEADER = TypeAdapter(_Header)
+_LINE = TypeAdapter(_Line)
+
+
+def write_jsonl(reviews: Iterable[LabelledReview], out: IO[bytes]) -> int:
+    """Returns how many reviews were written."""
+    count = 0
+    for labelled in reviews:
+        line = _Line("reviewer", VERSION, labelled.review, labelled.verdicts, labelled.revisions, labelled.finishes)
+        record = _LINE.dump_python(line, mode="json", exclude={"review": {"critiques": {"__all__": {"claims"}}}})
+        record["review"]["status"] = labelled.review.status
+        # ASCII, so that no reader takes a line separator inside a string for the end of the line.
+        out.write(json.dumps(record).encode() + b"\n")
+        count += 1
+    return count
+
+
+def read_jsonl(path: Path) -> Iterator[LabelledReview]:
+    try:
+        with path.open("rb") as raw:
+            encoding = "utf-16" if raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
+            text = io.TextIOWrapper(raw, encoding)
+            for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), start=1):
+                if line.strip():
+                    yield _parse(line, f"{path}, line {number}")
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeError:
+        raise InputError(f"Cannot read {path}: it is not UTF-8 or UTF-16 text. Nothing was imported.") from None
+
+
+def _parse(text: str, where: str) -> LabelledReview:
+    try:
+        if len(text) == LONGEST_LINE:
+            raise InputError(f"it is over the limit of {LONGEST_LINE:,} characters.")
+        if (version := _HEADER.validate_json(text).version) != VERSION:
+            raise InputError(f"it is in export format {version}, and this version reads {VERSION}. Upgrade reviewer.")
+        line = _LINE.validate_json(text)
+        return _consistent(LabelledReview(line.review, line.verdicts, line.revisions, line.finishes))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        cause = ": ".join(filter(None, [".".join(map(str, problem["loc"])), problem["msg"]]))
+        raise InputError(f"{where} is not from `reviewer export` ({cause}). Nothing was imported.") from None
+    except InputError as error:
+        raise InputError(f"{where}: {error} Nothing was imported.") from None
+
+
+def _consistent(labelled: LabelledReview) -> LabelledReview:
+    claims = [*labelled.review.claims, *(revision.claim for revision in labelled.revisions)]
+    for claim in claims:
+        if claim.location and not 0 <= claim.location.file < len(labelled.review.change.files):
+            raise InputError(f"claim {claim.id} is placed in a file that the change does not have.")
+    known = {claim.id for claim in claims}
+    for verdict in labelled.verdicts:
+        if verdict.claim_id not in known:
+            raise InputError(f"verdict {verdict.id} judges claim {verdict.claim_id}, which is not in the review.")
+    return labelled

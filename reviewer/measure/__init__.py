@@ -1,0 +1,7 @@
+"""How often the critic, and a person with the critic, are right."""
+
+from .glossary import Figure, figures, tally
+from .intervals import Observation, Rate, rate
+from .metrics import Counts, Metrics, measure
+
+__all__ = ["Counts", "Figure", "Metrics", "Observation", "Rate", "figures", "measure", "rate", "tally"]

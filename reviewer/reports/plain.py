@@ -1,0 +1,87 @@
+"""Phrases and excerpts that every report shares."""
+
+import re
+from collections import defaultdict
+
+from reviewer.domain import Change, Claim, Gap, Line, LineKind, Location, Review, Status, Usage, Verdict
+
+# Control characters could drive a terminal, and direction marks could make code read as other code.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def place(claim: Claim) -> str:
+    if (where := claim.location) is None:
+        return claim.path
+    return f"{claim.path}:{_span(where.start_line, where.end_line)}" + (" (removed)" if where.side == "old" else "")
+
+
+def describe_gap(gap: Gap) -> str:
+    lines = f":{_span(gap.start_line, gap.end_line or gap.start_line)}" if gap.start_line else ""
+    return gap.path + lines
+
+
+def _span(start: int, end: int) -> str:
+    return str(start) if start == end else f"{start}-{end}"
+
+
+def failures(review: Review) -> list[str]:
+    """A sentence for each cause that left part of the change unreviewed."""
+    places = defaultdict(list)
+    for critique in review.critiques:
+        for gap in critique.gaps:
+            places[critique.critic, gap.reason].append(describe_gap(gap))
+    return [f"{critic} did not review {', '.join(where)}: {reason}" for (critic, reason), where in places.items()]
+
+
+def headline(review: Review) -> str:
+    """Never reads as clean unless the review is complete."""
+    read = sum(reason is None for _, reason in review.coverage())
+    files = counted(read, "file") + (f" of {len(review.change.files):,}" if read < len(review.change.files) else "")
+    if not review.critiques:
+        return f"Dry run: would review {files}"
+    if review.status is Status.COMPLETE:
+        return f"{counted(len(review.shown), 'claim')} in {files}" if read else "No file was reviewed"
+    so_far = f", {counted(len(review.shown), 'claim')} so far" if review.shown else ""
+    return f"Review {review.status.upper()}{so_far}"
+
+
+def critics_line(review: Review) -> str:
+    names = (critique.critic + (f" ({critique.model})" if critique.model else "") for critique in review.critiques)
+    return f"Critics: {', '.join(names) or 'none ran'}"
+
+
+def usage_line(usage: Usage) -> str | None:
+    if not usage.calls and not usage.cached_calls:
+        return None
+    parts = [counted(usage.calls, "call"), f"{usage.prompt_tokens:,} + {usage.completion_tokens:,} tokens"]
+    if usage.cached_calls:
+        parts.insert(1, f"{usage.cached_calls:,} cached")
+    if usage.cost is not None:
+        parts.append(f"cost {usage.cost:.4f}")
+    return ", ".join(parts)
+
+
+def describe_verdict(verdict: Verdict) -> str:
+    who = verdict.labeller.name + (" (a model)" if verdict.labeller.kind == "model" else "")
+    reason = f" ({verdict.reason})" if verdict.reason else ""
+    return f"{who}: {verdict.decision}{reason}" + (f", {verdict.comment}" if verdict.comment else "")
+
+
+def excerpt(change: Change, where: Location, context: int = 2) -> list[Line]:
+    """The located lines and their neighbours, from the hunks or else from the whole file."""
+    file = change.files[where.file]
+    wanted = range(max(1, where.start_line - context), where.end_line + context + 1)
+    lines = {number: line for line in file.lines() if (number := line.number(where.side)) and number in wanted}
+    if file.content and where.side == "new":
+        whole = file.content.removesuffix("\n").split("\n")[wanted.start - 1 : wanted.stop - 1]
+        for number, text in zip(wanted, whole, strict=False):
+            lines.setdefault(number, Line(LineKind.CONTEXT, text, None, number))
+    return [lines[number] for number in sorted(lines)]

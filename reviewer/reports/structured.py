@@ -1,0 +1,82 @@
+"""Reviews as JSON. Scripts depend on these names: add to them, never rename them."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from reviewer.domain import Claim, LabelledReview, Verdict
+
+JsonObject = dict[str, object]
+
+
+def to_json(reviews: Sequence[LabelledReview], errors: Sequence[str] = ()) -> str:
+    return json.dumps({"reviews": [_review(labelled) for labelled in reviews], "errors": errors}, indent=2) + "\n"
+
+
+def _review(labelled: LabelledReview) -> JsonObject:
+    review, change, standing = labelled.review, labelled.review.change, labelled.standing()
+    return {
+        "id": review.id,
+        "status": review.status,
+        "title": change.title,
+        "source": change.source,
+        "repository": change.repository,
+        "created_at": review.created_at.isoformat(),
+        "effort": review.effort,
+        "critics": [
+            {
+                "name": critique.critic,
+                "model": critique.model,
+                "status": critique.status,
+                "gaps": [asdict(gap) for gap in critique.gaps],
+                "declined": [asdict(gap) for gap in critique.declined],
+                "notes": critique.notes,
+            }
+            for critique in review.critiques
+        ],
+        "files": [
+            {
+                "path": file.path,
+                "old_path": file.old_path,
+                "status": file.status,
+                "added": file.added,
+                "removed": file.removed,
+                "skipped": skipped,
+            }
+            for file, skipped in review.coverage()
+        ],
+        "claims": [_claim(claim, standing.get(claim.id, [])) for claim in [*review.shown, *labelled.added()]],
+        "unlocated": [_claim(claim, standing.get(claim.id, [])) for claim in review.unlocated],
+        "usage": asdict(review.usage),
+    }
+
+
+def _claim(claim: Claim, verdicts: Sequence[Verdict]) -> JsonObject:
+    where = claim.location
+    return {
+        "id": claim.id,
+        "path": claim.path,
+        "side": where and where.side,
+        "start_line": where and where.start_line,
+        "end_line": where and where.end_line,
+        "quote": claim.quote,
+        "title": claim.title,
+        "explanation": claim.explanation,
+        "severity": claim.severity,
+        "category": claim.category,
+        "score": claim.score,
+        "critics": claim.critics,
+        "fix": claim.fix,
+        "evidence": [asdict(evidence) for evidence in claim.evidence],
+        "verdicts": [
+            {
+                "by": verdict.labeller.name,
+                "labeller": verdict.labeller.kind,
+                "decision": verdict.decision,
+                "reason": verdict.reason,
+                "comment": verdict.comment,
+                "created_at": verdict.created_at.isoformat(),
+            }
+            for verdict in verdicts
+        ],
+    }

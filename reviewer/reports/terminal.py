@@ -1,0 +1,75 @@
+"""A review for the terminal, with the code beside each claim."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from reviewer.domain import Change, Claim, LabelledReview, Location, Review, Severity, Status, Verdict
+
+from . import plain
+
+_COLOURS = {Severity.LOW: "blue", Severity.MEDIUM: "yellow", Severity.HIGH: "red", Severity.CRITICAL: "red reverse"}
+_LONGEST_CODE_LINE = 400
+
+
+def to_terminal(labelled: LabelledReview) -> RenderableType:
+    review, standing = labelled.review, labelled.standing()
+    parts: list[RenderableType] = [_text(review.change.title, "bold underline"), Text()]
+    for claim in [*review.shown, *labelled.added()]:
+        parts += [*_claim(review.change, claim, standing.get(claim.id, [])), Text()]
+    if review.unlocated:
+        parts.append(_text("Unlocated: these quote code that is not in the change", "bold"))
+        for claim in review.unlocated:
+            parts += [*_claim(review.change, claim, standing.get(claim.id, [])), Text()]
+    return Group(*parts, *_summary(review), Text())
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(plain.printable(text), style=style, overflow="fold")
+
+
+def _indented(text: str, style: str = "") -> Padding:
+    return Padding(_text(text, style), (0, 0, 0, 2), expand=False)
+
+
+def _claim(change: Change, claim: Claim, verdicts: Sequence[Verdict]) -> Iterator[RenderableType]:
+    yield Text.assemble(
+        _text(plain.place(claim), "cyan"),
+        " ",
+        (claim.severity, _COLOURS[claim.severity]),
+        " ",
+        _text(claim.title, "bold"),
+    )
+    yield from _code(change, claim.location) if claim.location else [_indented(claim.quote, "dim")]
+    if claim.explanation != claim.title:
+        yield _indented(claim.explanation)
+    if claim.fix is not None:
+        yield _indented("Suggested fix:" if claim.fix else "Suggested fix: remove these lines.", "green")
+        yield from (_text(f"{'':>9} | {line}", "green") for line in claim.fix.splitlines())
+    sources = [*(claim.critics or ["added by a labeller"]), *(evidence.source for evidence in claim.evidence)]
+    yield _indented(f"claim {claim.id[:8]}, {claim.category}, score {claim.score:.2f}, {', '.join(sources)}", "dim")
+    yield from (_indented(plain.describe_verdict(verdict), "magenta") for verdict in verdicts)
+
+
+def _code(change: Change, where: Location) -> Iterator[Text]:
+    for line in plain.excerpt(change, where):
+        number = line.number(where.side) or 0
+        meant = where.start_line <= number <= where.end_line
+        text = line.text if len(line.text) <= _LONGEST_CODE_LINE else f"{line.text[:_LONGEST_CODE_LINE]} ..."
+        yield _text(f"  {'>' if meant else ' '}{number:>6} |{line.kind}{text}", "bold" if meant else "dim")
+
+
+def _summary(review: Review) -> Iterator[Text]:
+    for file, reason in review.coverage():
+        if reason:
+            yield _text(f"Skipped {file.path}: {reason}", "dim")
+        elif not review.critiques:
+            yield _text(f"{file.status:<9}{file.path}  +{len(file.added)} -{len(file.removed)}")
+    yield from (_text(f"{critique.critic}: {note}", "dim") for critique in review.critiques for note in critique.notes)
+    yield from (_text(failure, "red") for failure in plain.failures(review))
+    yield _text(plain.headline(review), "bold" if review.status is Status.COMPLETE else "bold red")
+    if review.critiques:
+        facts = [f"Review {review.id[:8]}", plain.critics_line(review), plain.usage_line(review.usage)]
+        yield _text(". ".join(filter(None, facts)), "dim")

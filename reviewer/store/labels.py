@@ -1,0 +1,107 @@
+"""Writing and reading what labellers did: verdicts, revisions and finishes."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import sqlalchemy as sa
+from sqlmodel import Session, col, select
+
+from reviewer.domain import (
+    Claim,
+    Finish,
+    InputError,
+    LabelledReview,
+    Labeller,
+    LabellerKind,
+    Review,
+    Revision,
+    Verdict,
+    latest,
+    new_id,
+    now,
+)
+
+from .rows import from_row, insert_new, to_row
+from .tables import AppearanceRow, ClaimRow, FinishRow, LabellerRow, ReviewRow, RevisionRow, VerdictRow
+
+_LONGEST_NAME = 200
+
+
+def find_or_add_labeller(session: Session, name: str, kind: LabellerKind) -> Labeller:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable():
+        raise InputError(f"A labeller's name must be 1 to {_LONGEST_NAME} printable characters.")
+    namesakes = select(LabellerRow).filter_by(name=name, kind=kind).order_by(col(LabellerRow.created_at))
+    if row := session.exec(namesakes).first():
+        return from_row(Labeller, row)
+    labeller = Labeller(new_id(), name, kind)
+    _insert_labellers(session, [labeller])
+    return labeller
+
+
+def _insert_labellers(session: Session, labellers: Iterable[Labeller]) -> None:
+    insert_new(session, LabellerRow, (to_row(LabellerRow, labeller, created_at=now()) for labeller in labellers))
+
+
+def append_verdict(session: Session, verdict: Verdict) -> Verdict:
+    """Chain `verdict` to the labeller's previous one on the claim, and store it unless it is there already."""
+    rows = select(VerdictRow).filter_by(claim_id=verdict.claim_id, labeller_id=verdict.labeller_id)
+    history = session.exec(rows.order_by(col(VerdictRow.created_at))).all()
+    if stored := next((row for row in history if row.id == verdict.id), None):
+        return from_row(Verdict, stored, labeller=verdict.labeller)
+    verdict = replace(verdict, supersedes=next((row.id for row in latest(history)), None))
+    insert_new(session, VerdictRow, [to_row(VerdictRow, verdict)])
+    return verdict
+
+
+def newest_wording(session: Session, claim_id: str) -> Claim:
+    """The claim as the latest review made it, or as the labeller who added it last worded it."""
+    appearances = select(AppearanceRow).filter_by(claim_id=claim_id).join(ReviewRow)
+    if row := session.exec(appearances.order_by(col(ReviewRow.created_at).desc())).first():
+        return from_row(Claim, row, id=claim_id)
+    revisions = select(RevisionRow).filter_by(
+        claim_id=claim_id, labeller_id=session.get_one(ClaimRow, claim_id).added_by
+    )
+    return latest(session.exec(revisions.order_by(col(RevisionRow.created_at))))[0].claim
+
+
+def insert(session: Session, labelled: LabelledReview) -> None:
+    """Store labels that were made elsewhere, exactly as they are."""
+    review_id, change = labelled.review.id, labelled.review.change
+    acts: list[Verdict | Revision | Finish] = [*labelled.verdicts, *labelled.revisions, *labelled.finishes]
+    _insert_labellers(session, dict.fromkeys(act.labeller for act in acts))
+    added = (
+        to_row(ClaimRow, change, id=revision.claim_id, cluster=change.id, located=True, added_by=revision.labeller_id)
+        for revision in labelled.revisions
+        if revision.adds
+    )
+    finishes = (to_row(FinishRow, f, review_id=review_id, labeller_id=f.labeller.id) for f in labelled.finishes)
+    insert_new(session, ClaimRow, added)
+    insert_new(session, RevisionRow, (to_row(RevisionRow, r, review_id=review_id) for r in labelled.revisions))
+    insert_new(session, VerdictRow, (to_row(VerdictRow, verdict) for verdict in labelled.verdicts))
+    insert_new(session, FinishRow, finishes)
+
+
+def load(session: Session, review: Review) -> LabelledReview:
+    claim_ids = sa.union(
+        select(AppearanceRow.claim_id).filter_by(review_id=review.id),
+        select(RevisionRow.claim_id).filter_by(review_id=review.id),
+    )
+    verdicts = select(VerdictRow, LabellerRow).join(LabellerRow).where(col(VerdictRow.claim_id).in_(claim_ids))
+    revisions = select(RevisionRow, LabellerRow).join(LabellerRow).where(RevisionRow.review_id == review.id)
+    finishes = select(FinishRow, LabellerRow).join(LabellerRow).where(FinishRow.review_id == review.id)
+    return LabelledReview(
+        review,
+        tuple(
+            from_row(Verdict, row, labeller=from_row(Labeller, who))
+            for row, who in session.exec(verdicts.order_by(col(VerdictRow.created_at), col(VerdictRow.id)))
+        ),
+        tuple(
+            from_row(Revision, row, labeller=from_row(Labeller, who))
+            for row, who in session.exec(revisions.order_by(col(RevisionRow.created_at), col(RevisionRow.id)))
+        ),
+        tuple(
+            from_row(Finish, row, labeller=from_row(Labeller, who))
+            for row, who in session.exec(finishes.order_by(col(FinishRow.created_at)))
+        ),
+    )

@@ -1,0 +1,50 @@
+"""Moving values between domain records and rows, whose fields share their names."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlmodel import Session, col, select
+
+from reviewer.domain import InputError
+
+from .tables import ClaimRow, ReviewRow, Row
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Record = TypeVar("Record", bound="DataclassInstance")
+_SHORTEST_PREFIX = 4
+
+
+def to_row(table: type[Row], record: object, **given: object) -> dict[str, object]:
+    return {name: given[name] if name in given else getattr(record, name) for name in table.model_fields}
+
+
+def from_row(kind: type[Record], row: Row, **given: Any) -> Record:
+    shared = {field.name for field in dataclasses.fields(kind)} & type(row).model_fields.keys()
+    return kind(**{name: getattr(row, name) for name in shared} | given)
+
+
+def insert_new(session: Session, table: type[Row], rows: Iterable[Mapping[str, object]]) -> None:
+    """Insert the rows that are not there yet, which makes every write safe to repeat."""
+    if values := list(rows):
+        connection = session.connection()
+        insert = sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert
+        connection.execute(insert(table).on_conflict_do_nothing(), values)
+
+
+def full_id(session: Session, table: type[ReviewRow | ClaimRow], prefix: str) -> str:
+    """The id that starts with `prefix`."""
+    noun, column = str(table.__tablename__), col(table.id)
+    if not (prefix.isascii() and prefix.isprintable()):
+        raise InputError(f"{prefix!a} is not a {noun} id.")
+    if session.exec(select(column).where(column == prefix)).first():
+        return prefix
+    found = session.exec(select(column).where(column.startswith(prefix, autoescape=True)).limit(2)).all()
+    if not found:
+        raise InputError(f"There is no {noun} {prefix!r}. `reviewer list` and `reviewer show` give the ids.")
+    if len(found) > 1 or len(prefix) < _SHORTEST_PREFIX:
+        raise InputError(f"{prefix!r} is too little of a {noun} id. Give more of it.")
+    return found[0]

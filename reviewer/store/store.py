@@ -1,0 +1,92 @@
+"""What the rest of the program may ask of the database. Each method is one transaction."""
+
+from collections.abc import Iterable, Iterator
+
+from sqlmodel import col, func, select
+
+from reviewer.domain import Claim, LabelledReview, Labeller, LabellerKind, Reply, Review, Verdict
+
+from . import labels, ledger, listing, reviews
+from .database import Database
+from .rows import full_id, insert_new
+from .tables import CachedReplyRow, ClaimRow, ReviewRow
+
+
+class ReplyCache:
+    """Models' replies by the address of the call. Each is on disk as soon as it is put."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, key: str) -> Reply | None:
+        with self._database.read() as session:
+            row = session.get(CachedReplyRow, key)
+            return row.reply if row else None
+
+    def put(self, key: str, reply: Reply) -> None:
+        with self._database.write() as session:
+            insert_new(session, CachedReplyRow, [{"key": key, "reply": reply}])
+
+
+class Store:
+    """Safe to share between threads. Wherever an id is asked for, its first few characters will do."""
+
+    def __init__(self, location: str) -> None:
+        self._database = Database(location)
+        self.name = self._database.name
+        self.replies = ReplyCache(self._database)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def add(self, review: Review) -> None:
+        self.merge([LabelledReview(review)])
+
+    def merge(self, incoming: Iterable[LabelledReview]) -> None:
+        """Add whatever is not here yet: all of it, or none if `incoming` raises."""
+        with self._database.write() as session:
+            for labelled in incoming:
+                reviews.insert(session, labelled.review)
+                labels.insert(session, labelled)
+
+    def get(self, review_id: str) -> LabelledReview:
+        with self._database.read() as session:
+            return labels.load(session, reviews.load(session, full_id(session, ReviewRow, review_id)))
+
+    def everything(self) -> Iterator[LabelledReview]:
+        """Oldest first, one at a time, as the database stood when the first was read."""
+        with self._database.read() as session:
+            ids = session.exec(select(ReviewRow.id).order_by(col(ReviewRow.created_at), col(ReviewRow.id))).all()
+            for review_id in ids:
+                yield labels.load(session, reviews.load(session, review_id))
+
+    def summaries(self, limit: int | None = None, offset: int = 0) -> list[listing.ReviewSummary]:
+        with self._database.read() as session:
+            return listing.summaries(session, limit, offset)
+
+    def count(self) -> int:
+        with self._database.read() as session:
+            return session.exec(select(func.count()).select_from(ReviewRow)).one()
+
+    def delete(self, review_id: str) -> None:
+        with self._database.write() as session:
+            reviews.remove(session, full_id(session, ReviewRow, review_id))
+        self._database.forget_deleted()
+
+    def claim(self, claim_id: str) -> Claim:
+        with self._database.read() as session:
+            return labels.newest_wording(session, full_id(session, ClaimRow, claim_id))
+
+    def labeller(self, name: str, kind: LabellerKind = LabellerKind.PERSON) -> Labeller:
+        """The labeller of that name, who is added if they are new."""
+        with self._database.write() as session:
+            return labels.find_or_add_labeller(session, name, kind)
+
+    def record(self, verdicts: Iterable[Verdict]) -> list[Verdict]:
+        """Append verdicts in order, each superseding its labeller's last. A repeated id is stored once."""
+        with self._database.write() as session:
+            return [labels.append_verdict(session, verdict) for verdict in verdicts]
+
+    def ledger(self, labellers: LabellerKind = LabellerKind.PERSON) -> ledger.Ledger:
+        with self._database.read() as session:
+            return ledger.read(session, labellers)

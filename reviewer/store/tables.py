@@ -1,0 +1,200 @@
+"""The tables. A column means what the domain field of the same name means. Every edit here needs a migration."""
+
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import registry
+from sqlmodel import Field, SQLModel
+
+from reviewer.domain import (
+    Arm,
+    Category,
+    Claim,
+    Decision,
+    Effort,
+    Evidence,
+    Exposure,
+    FileChange,
+    Gap,
+    LabellerKind,
+    Location,
+    Origin,
+    Reason,
+    Reply,
+    Request,
+    Severity,
+    Status,
+    Usage,
+)
+
+from .columns import choice_field, json_field, time_field
+
+_NAMES = {"ix": "ix_%(column_0_label)s", "pk": "pk_%(table_name)s", "fk": "fk_%(table_name)s_%(column_0_name)s"}
+
+
+class Row(SQLModel, registry=registry(metadata=sa.MetaData(naming_convention=_NAMES))):
+    """A registry of our own keeps these tables apart from those of a program that imports us."""
+
+
+def _part_of(table: str, *, primary_key: bool = False) -> Any:
+    """A reference to the row that this one is deleted with."""
+    return Field(foreign_key=f"{table}.id", ondelete="CASCADE", primary_key=primary_key, index=not primary_key)
+
+
+class ChangeRow(Row, table=True):
+    __tablename__ = "change"
+
+    id: str = Field(primary_key=True)
+    """A digest of the other columns, so that reviews of one change share its text."""
+    fingerprint: str = Field(index=True)
+    title: str
+    source: str
+    repository: str | None
+    base_commit: str | None
+    head_commit: str | None
+    origin: Origin = choice_field(Origin)
+    description: str
+    files: tuple[FileChange, ...] = json_field(tuple[FileChange, ...])
+
+
+class ReviewRow(Row, table=True):
+    __tablename__ = "review"
+
+    id: str = Field(primary_key=True)
+    change_id: str = _part_of("change")
+    status: Status = choice_field(Status)
+    effort: Effort = choice_field(Effort)
+    created_at: datetime = time_field(index=True)
+
+
+class CritiqueRow(Row, table=True):
+    __tablename__ = "critique"
+
+    review_id: str = _part_of("review", primary_key=True)
+    position: int = Field(primary_key=True)
+    critic: str
+    model: str | None
+    prompt_version: str | None
+    status: Status = choice_field(Status)
+    gaps: tuple[Gap, ...] = json_field(tuple[Gap, ...])
+    declined: tuple[Gap, ...] = json_field(tuple[Gap, ...])
+    notes: tuple[str, ...] = json_field(tuple[str, ...])
+
+
+class CallRow(Row, table=True):
+    __tablename__ = "call"
+
+    review_id: str = _part_of("review", primary_key=True)
+    critique: int = Field(primary_key=True)
+    position: int = Field(primary_key=True)
+    key: str
+    usage: Usage = json_field(Usage)
+    error: str | None
+    reply: Reply | None = json_field(Reply, nullable=True)
+    request: Request = json_field(Request)
+
+
+class CachedReplyRow(Row, table=True):
+    __tablename__ = "cached_reply"
+
+    key: str = Field(primary_key=True)
+    reply: Reply = json_field(Reply)
+
+
+class LabellerRow(Row, table=True):
+    __tablename__ = "labeller"
+
+    id: str = Field(primary_key=True)
+    name: str = Field(index=True)
+    """Not unique: merged databases may each bring a different person of one name."""
+    kind: LabellerKind = choice_field(LabellerKind)
+    created_at: datetime = time_field()
+
+
+class ClaimRow(Row, table=True):
+    """A claim's identity, which outlives any one review."""
+
+    __tablename__ = "claim"
+
+    id: str = Field(primary_key=True)
+    cluster: str
+    """The fingerprint of the change where the claim was first made. Intervals are clustered on it."""
+    origin: Origin = choice_field(Origin)
+    located: bool
+    added_by: str | None = Field(foreign_key="labeller.id", ondelete="CASCADE", index=True)
+
+
+class AppearanceRow(Row, table=True):
+    """A claim as the critics made it in one review."""
+
+    __tablename__ = "appearance"
+
+    review_id: str = _part_of("review", primary_key=True)
+    position: int = Field(primary_key=True)
+    claim_id: str = _part_of("claim")
+    exposure: Exposure = choice_field(Exposure)
+    score: float
+    severity: Severity = choice_field(Severity)
+    category: Category = choice_field(Category)
+    path: str
+    location: Location | None = json_field(Location, nullable=True)
+    title: str
+    quote: str
+    explanation: str
+    fix: str | None
+    evidence: tuple[Evidence, ...] = json_field(tuple[Evidence, ...])
+
+
+class SampleRow(Row, table=True):
+    __tablename__ = "sample"
+
+    review_id: str = _part_of("review", primary_key=True)
+    claim_id: str = Field(primary_key=True)
+    position: int = Field(primary_key=True)
+    critic: str
+    model: str | None
+    index: int
+    explanation: str
+
+
+class RevisionRow(Row, table=True):
+    __tablename__ = "revision"
+
+    id: str = Field(primary_key=True)
+    review_id: str = _part_of("review")
+    claim_id: str = _part_of("claim")
+    labeller_id: str = _part_of("labeller")
+    adds: bool
+    supersedes: str | None
+    created_at: datetime = time_field()
+    claim: Claim = json_field(Claim)
+
+
+class VerdictRow(Row, table=True):
+    __tablename__ = "verdict"
+
+    id: str = Field(primary_key=True)
+    claim_id: str = _part_of("claim")
+    revision: str
+    labeller_id: str = _part_of("labeller")
+    decision: Decision | None = choice_field(Decision, nullable=True)
+    reason: Reason | None = choice_field(Reason, nullable=True)
+    supersedes: str | None = Field(index=True)
+    blind: bool
+    adjudication: bool
+    arm: Arm | None = choice_field(Arm, nullable=True)
+    selection_probability: float | None
+    origin: Origin = choice_field(Origin)
+    active_ms: int | None
+    created_at: datetime = time_field()
+    comment: str
+
+
+class FinishRow(Row, table=True):
+    __tablename__ = "finish"
+
+    review_id: str = _part_of("review", primary_key=True)
+    labeller_id: str = _part_of("labeller", primary_key=True)
+    active_ms: int | None
+    created_at: datetime = time_field()
