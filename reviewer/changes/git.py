@@ -1,0 +1,73 @@
+"""Running git in an environment that we choose."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from reviewer.domain import InputError
+
+from .text import decode
+
+# These say where git and its configuration are. The configuration holds `safe.directory`, which must still apply.
+_KEPT = ("GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_CEILING_DIRECTORIES", "GIT_DISCOVERY_ACROSS_FILESYSTEM")
+_READ_ONLY = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_NO_REPLACE_OBJECTS": "1", "LC_ALL": "C"}
+_NO_GIT = "git was not found. Install it and put it on the PATH; diff files can be read without it."
+
+
+class GitError(InputError):
+    """Git ran and failed. The message is its own."""
+
+
+@dataclass(frozen=True)
+class Git:
+    folder: Path
+    variables: Mapping[str, str] = field(default_factory=dict)
+
+    def run(self, *arguments: str, stdin: bytes = b"", limit: int | None = None) -> bytes:
+        """Git's output. Past `limit` bytes git is stopped, and one byte more than the limit is returned."""
+        try:
+            # GitPython looks for git when it is imported.
+            from git import cmd
+        except ImportError:
+            raise InputError(_NO_GIT) from None
+        inherited = {name: value for name, value in os.environ.items() if name[:4] != "GIT_" or name.startswith(_KEPT)}
+        with TemporaryFile() as given, TemporaryFile() as errors:
+            given.write(stdin)
+            given.seek(0)
+            try:
+                # `Git.execute` can add to the environment, but cannot take GIT_DIR and its kin out of it.
+                process = cmd.safer_popen(
+                    [cmd.Git.GIT_PYTHON_GIT_EXECUTABLE or "git", "-C", str(self.folder), *arguments],
+                    env={**inherited, **_READ_ONLY, **self.variables},
+                    stdin=given,
+                    stdout=subprocess.PIPE,
+                    stderr=errors,
+                )
+            except FileNotFoundError:
+                raise InputError(_NO_GIT) from None
+            with process:
+                assert process.stdout is not None
+                output: bytes = process.stdout.read(-1 if limit is None else limit + 1)
+                if limit is not None and len(output) > limit:
+                    process.kill()
+                    return output
+            if process.returncode:
+                errors.seek(0)
+                raise GitError(" ".join(decode(errors.read(2000)).replace("fatal: ", "").split()) or "git failed")
+        return output
+
+    def text(self, *arguments: str) -> str:
+        return decode(self.run(*arguments)).strip()
+
+    def ask(self, *arguments: str) -> str | None:
+        """For the commands that say "there is none" by failing."""
+        try:
+            return self.text(*arguments)
+        except GitError:
+            return None
+
+    def path(self, *arguments: str) -> Path:
+        return (self.folder / os.fsdecode(self.run("rev-parse", *arguments).removesuffix(b"\n"))).resolve()

@@ -1,0 +1,119 @@
+"""The hunks of one file. We find where each ends, so that a fault has a line; unidiff numbers the lines."""
+
+import re
+
+from unidiff.patch import PatchSet
+
+from reviewer.domain import Hunk, Line, LineKind, Side
+
+from .errors import MalformedError
+from .text import BOM
+
+_HEADER = re.compile(r"@@ -([0-9]{1,9})(?:,([0-9]{1,9}))? \+([0-9]{1,9})(?:,([0-9]{1,9}))? @@")
+_WORDS = re.compile(r"\[-.{0,200}-\]|\{\+.{0,200}\+\}|^~$")
+_PROSE = re.compile(r"[-+] \S|-{2,}(?: |$)|--\S*(?:\d|=)")
+_NAMES_A_FILE = re.compile(r"\+\+\+ (?:b/|/dev/null|[^\t]+\t)")
+_KINDS = {kind.value: kind for kind in LineKind}
+_WORD_DIFF = "this is a word diff. Make it again without --word-diff or --color-words."
+_TOO_LONG = "the hunk is longer than its header says. Was the diff edited by hand?"
+
+
+def line_at(lines: list[str], index: int) -> str:
+    return lines[index] if index < len(lines) else ""
+
+
+def starts_file(lines: list[str], index: int) -> bool:
+    return line_at(lines, index).startswith("--- ") and line_at(lines, index + 1).startswith("+++ ")
+
+
+def read_hunks(lines: list[str], index: int) -> tuple[tuple[Hunk, ...], int]:
+    """The hunks that begin at `index`, and the index of the line after them."""
+    hunks: list[Hunk] = []
+    while line_at(lines, start := _skip_blank(lines, index)).startswith("@@"):
+        index = _end_of_hunk(lines, start)
+        hunk = _numbered(lines[start:index])
+        if hunks and _overlap(hunks[-1], hunk):
+            raise MalformedError(start, "the hunk overlaps the one before it. Was the diff edited by hand?")
+        hunks.append(hunk)
+    if hunks:
+        _refuse_leftovers(lines, index)
+    return tuple(hunks), index
+
+
+def _skip_blank(lines: list[str], index: int) -> int:
+    while index < len(lines) and not lines[index].strip():
+        index += 1
+    return index
+
+
+def _lengths(lines: list[str], start: int) -> tuple[int, int]:
+    if header := _HEADER.match(lines[start]):
+        old_start, old, new_start, new = (int(number) for number in header.groups("1"))
+        if (old_start or not old) and (new_start or not new):
+            return old, new
+    raise MalformedError(start, "the hunk header is malformed. It should look like @@ -10,4 +10,5 @@.")
+
+
+def _end_of_hunk(lines: list[str], start: int) -> int:
+    old, new = _lengths(lines, start)
+    index = start + 1
+    while old or new or line_at(lines, index).startswith("\\ "):
+        # Editors and mail programs strip the space from a blank line of context.
+        marker = lines[index][:1] or " " if index < len(lines) else "end"
+        if marker not in "+- \\":
+            raise _fault(lines, start, index, f"truncated hunk: it lacks {old} old and {new} new lines.")
+        old -= marker in "- "
+        new -= marker in "+ "
+        if old < 0 or new < 0:
+            raise _fault(lines, start, index, _TOO_LONG)
+        index += 1
+    if not any(line.startswith(("+", "-")) for line in lines[start:index]):
+        raise _fault(lines, start, index, "the hunk adds and removes nothing. Is it a word diff?")
+    if _took_next_header(lines, index):
+        raise MalformedError(index - 2, f"truncated hunk: the one from line {start + 1} runs into the next file.")
+    return index
+
+
+def _took_next_header(lines: list[str], end: int) -> bool:
+    """A hunk that is one line short counts the next file's `---` and `+++` as a removal and an addition."""
+    if not (starts_file(lines, end - 2) and line_at(lines, end).startswith("@@ ")):
+        return False
+    return lines[end - 2][4:] == lines[end - 1][4:] or bool(_NAMES_A_FILE.match(lines[end - 1]))
+
+
+def _fault(lines: list[str], start: int, index: int, cause: str) -> MalformedError:
+    seen = lines[start + 1 : index + 10]
+    if "~" in seen or any(_WORDS.search(line[:2000]) for line in seen if not line.startswith(("+", "-"))):
+        return MalformedError(start, _WORD_DIFF)
+    return MalformedError(min(index, len(lines) - 1), f"{cause} The hunk starts at line {start + 1}.")
+
+
+def _refuse_leftovers(lines: list[str], end: int) -> None:
+    index = _skip_blank(lines, end)
+    line = line_at(lines, index)
+    if not line.startswith(("+", "-", " ")) or starts_file(lines, index):
+        return
+    is_signature = line.rstrip() == "--" and not line_at(lines, index + 1).startswith(("+", "-", " ", "@@"))
+    is_prose = index > end and (line.startswith(" ") or _PROSE.match(line))
+    if not (is_signature or is_prose):
+        raise MalformedError(index, _TOO_LONG)
+
+
+def _overlap(first: Hunk, second: Hunk) -> bool:
+    taken = [line.new for line in first.side(Side.NEW)]
+    return second.new_start < first.new_start or any(line.new in taken[-1:] for line in second.side(Side.NEW))
+
+
+def _numbered(lines: list[str]) -> Hunk:
+    body = (f"{line or ' '}\n" for line in lines if not line.startswith("\\"))
+    hunk = PatchSet(["--- a\n", "+++ b\n", *body])[0][0]
+    numbered = tuple(
+        Line(
+            _KINDS[line.line_type],
+            line.value[:-1].removeprefix(BOM) if 1 in (line.source_line_no, line.target_line_no) else line.value[:-1],
+            line.source_line_no,
+            line.target_line_no,
+        )
+        for line in hunk
+    )
+    return Hunk(hunk.source_start, hunk.target_start, numbered, hunk.section_header.strip())

@@ -1,0 +1,59 @@
+"""Input that is not a unified diff, and what to do about it."""
+
+import re
+
+from .errors import MalformedError
+from .hunks import line_at
+
+_SUMMARY = "not a diff, only a summary of one"
+# Each form is told by the start of two consecutive lines.
+_OTHER_FORMATS = [
+    (
+        re.compile(r"diff --(?:cc|combined) |@@@+ -\d"),
+        "this is a combined merge diff. Name the merge commit itself, or use git show --first-parent.",
+    ),
+    (
+        re.compile(r"\*{15}.*\n\*\*\* \d"),
+        "this is the context format, not a unified diff. Make it with diff -u.",
+    ),
+    (
+        re.compile(r"\d+(?:,\d+)?[acd]\d+(?:,\d+)?\n[<>]"),
+        "this is diff's normal format, not a unified diff. Make it with diff -u.",
+    ),
+    (
+        re.compile(r"@@ -\d"),
+        "this hunk has no file header. Include the --- and +++ lines above it.",
+    ),
+]
+_NOT_DIFFS = [
+    (re.compile(r"\d+(?:,\d+)?[acd]$|[ad]\d+ \d+$"), "this is an ed script, not a unified diff. Make it with diff -u."),
+    (re.compile(r" ?\S.* \| +(?:\d+|Bin)\b| ?\d+ files? changed"), f"{_SUMMARY} (--stat). Add -p."),
+    (re.compile(r"(?:\d+|-)\t(?:\d+|-)\t"), f"{_SUMMARY} (--numstat). Add -p."),
+    (re.compile(r":+\d{6} \d{6} "), f"{_SUMMARY} (--raw). Add -p."),
+    (re.compile(r"[ACDMRTU]\d{0,3}\t"), f"{_SUMMARY} (--name-status). Use -p instead."),
+    (re.compile(r"Only in .*: |Files .* differ$"), f"{_SUMMARY}. Make it with diff -ruN."),
+    (re.compile(r"commit [0-9a-f]{7}"), "not a diff, only a commit message. Add -p, or name the commit itself."),
+    (re.compile(r"(?i)<!doctype html|<html"), "not a diff but a web page. Save the raw .diff or .patch."),
+]
+_ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
+
+
+def refuse_other_format(lines: list[str], index: int) -> None:
+    """Passing over such a line, even among readable files, would hide a change from review."""
+    pair = f"{lines[index]}\n{line_at(lines, index + 1)}"
+    for pattern, cause in _OTHER_FORMATS:
+        if pattern.match(pair):
+            raise MalformedError(index, cause)
+
+
+def why_not_a_diff(data: bytes, lines: list[str]) -> MalformedError:
+    if data.startswith(_ARCHIVES):
+        return MalformedError(0, "not a diff but a compressed file. Unpack it first.")
+    sample = [line[:300] for line in lines[:1000]]
+    for pattern, cause in _NOT_DIFFS:
+        for index, line in enumerate(sample):
+            if pattern.match(line):
+                return MalformedError(index, cause)
+    if all(re.fullmatch(r"[\w./@+-]+", line) for line in sample) and any("." in line for line in sample):
+        return MalformedError(0, f"{_SUMMARY} (--name-only). Use -p instead.")
+    return MalformedError(0, "not a diff: no file header was found. Make one with git diff or diff -u.")

@@ -1,0 +1,112 @@
+"""The user's repository: its name, its commits, and its index and working tree frozen as trees."""
+
+import os
+import re
+import shutil
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from reviewer.domain import FileChange, FileStatus, InputError
+
+from .errors import MAX_DIFF_BYTES, TooLargeError
+from .git import Git, GitError
+from .mail import Message
+from .objects import Objects
+from .text import decode, is_binary, storable
+
+_REMOTE = re.compile(r"(?:[\w+]+://(?:.*@)?([^/:]+)(?::\d+)?/|(?:[^/]*@)?([^/:\\]{2,}):(?!//))/*([^?#]+)")
+# Each of these could make `git add` write to the repository, run a hook, miss an edit or refuse a file.
+_QUIET_INDEX = (
+    *("-c", "core.splitIndex=false", "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}"),
+    *("-c", "core.safecrlf=false", "-c", "core.untrackedCache=false", "-c", "core.compression=0"),
+    *("-c", "add.ignoreErrors=false"),
+)
+
+
+@dataclass(frozen=True)
+class Work:
+    """Work that is not committed."""
+
+    tree: str
+    left_out: tuple[FileChange, ...] = ()
+
+
+class Repository:
+    def __init__(self, folder: Path) -> None:
+        self.git = Git(folder)
+        try:
+            self._git_folder = self.git.path("--git-dir")
+        except GitError as error:
+            cause = "not a git repository" if "not a git repository" in str(error) else error
+            raise GitError(f"{storable(str(folder.absolute()))}: {cause}") from None
+
+    @cached_property
+    def objects(self) -> Objects:
+        return Objects(self.git.path("--git-path", "objects"), self.git.text("rev-parse", "--show-object-format"))
+
+    @cached_property
+    def name(self) -> str:
+        remotes = self.git.text("remote").split()
+        remote = "origin" if "origin" in remotes or not remotes else remotes[0]
+        if url := _REMOTE.match(self.git.ask("config", "--get", f"remote.{remote}.url") or ""):
+            return f"{(url[1] or url[2]).lower()}/{url[3].rstrip('/').removesuffix('.git')}"
+        shared = self.git.path("--git-common-dir")
+        return storable(str(shared.parent if shared.name == ".git" else shared))
+
+    def commit(self, name: str) -> str | None:
+        if name.startswith(("-", "^")) or "\0" in name or len(name) > 1000:
+            return None
+        found = self.git.ask("rev-parse", "--verify", "--quiet", "--end-of-options", name)
+        return found and self.git.ask("rev-parse", "--verify", "--quiet", f"{found}^{{commit}}")
+
+    def first_parent(self, commit: str) -> str | None:
+        """Read from the commit itself, because to `rev-parse` the oldest commit of a shallow clone has no parent."""
+        line = self.git.text("cat-file", "commit", commit).split("\n")[1]
+        return line.removeprefix("parent ") if line.startswith("parent ") else None
+
+    def messages(self, *revisions: str) -> list[Message]:
+        output = self.git.run("rev-list", "--reverse", "--encoding=UTF-8", "--format=%B%x00", *revisions, "--")
+        return [Message.of(decode(entry).strip().partition("\n")[2]) for entry in output.split(b"\0")[:-1]]
+
+    def staged(self) -> Work:
+        git = self._with_own_index()
+        if git.run(*_QUIET_INDEX, "ls-files", "--unmerged"):
+            raise InputError("The index has unresolved conflicts. Resolve them, or review without --staged.")
+        return Work(git.text(*_QUIET_INDEX, "write-tree", "--missing-ok"))
+
+    @cached_property
+    def working_tree(self) -> Work:
+        git = self._with_own_index()
+        listing = git.run(*_QUIET_INDEX, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
+        left_out = {name: file for name in listing.split(b"\0")[:-1] if (file := self._left_out(git, name))}
+        paths = b"\0".join([b".", *(b":(exclude,literal)" + name for name in left_out)])
+        git.run(*_QUIET_INDEX, "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=paths)
+        return Work(git.text(*_QUIET_INDEX, "write-tree", "--missing-ok"), tuple(left_out.values()))
+
+    @staticmethod
+    def _left_out(git: Git, name: bytes) -> FileChange | None:
+        """A repository inside this one cannot be added, and a huge file would take long to."""
+        path, shown = git.folder / os.fsdecode(name), decode(name).rstrip("/")
+        if name.endswith(b"/"):
+            return FileChange(shown, None, FileStatus.ADDED, skipped="submodule")
+        if path.is_symlink() or not path.is_file() or path.stat().st_size <= MAX_DIFF_BYTES:
+            return None
+        with path.open("rb") as file:
+            if not is_binary(file.read(8000)):
+                raise TooLargeError(shown)
+        tracked = git.run(*_QUIET_INDEX, "--literal-pathspecs", "ls-files", "--", os.fsdecode(name))
+        return FileChange(shown, shown if tracked else None, FileStatus.BINARY, skipped="binary")
+
+    def _with_own_index(self) -> Git:
+        """Git at the top of the working tree, writing only to a copy of the index and to our own objects."""
+        index, copy = self._git_folder / "index", self.objects.folder / "work-index"
+        # During `git commit --all`, a hook is told of a temporary index that holds what will be committed.
+        if (named := os.environ.get("GIT_INDEX_FILE")) and Path(named).resolve().parent == self._git_folder:
+            index = Path(named)
+        copy.unlink(missing_ok=True)
+        if index.exists():
+            # The copy keeps its time stamp, by which git tells which entries it must check again.
+            shutil.copy2(index, copy)
+        variables = {"GIT_INDEX_FILE": str(copy), "GIT_OBJECT_DIRECTORY": str(self.objects.folder / "objects")}
+        return Git(self.git.path("--show-toplevel"), variables)

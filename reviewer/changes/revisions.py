@@ -1,0 +1,92 @@
+"""Commits, ranges and uncommitted work as changes."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from reviewer.domain import Change, FileChange, FileStatus, InputError
+
+from .errors import EmptyDiff
+from .git import GitError
+from .mail import Message
+from .objects import Tree
+from .parser import read_diff
+from .repository import Repository
+from .skipping import with_skip_reason
+from .text import storable
+
+_RANGE = re.compile(r"(.*?)\.{2,3}(.*)")
+_DEEPEN = "If this is a shallow clone, run git fetch --unshallow."
+_MAX_MESSAGES = 50
+
+
+class UnknownRevisionError(InputError):
+    """The name is not that of a commit or a range."""
+
+
+def read_revision(repo: Path, revision: str) -> Change:
+    """A commit or a range of `repo`, never a file. Raises `EmptyDiff` if it changes nothing."""
+    return revision_of(Repository(repo), revision)
+
+
+def revision_of(repository: Repository, revision: str) -> Change:
+    source = storable(revision)
+    span = _RANGE.fullmatch(revision)
+    if span and any(span.groups()):
+        start, head = (_commit(repository, name or "HEAD") for name in span.groups())
+        base = repository.git.ask("merge-base", start, head)
+        if base is None:
+            raise InputError(f"{source}: the two ends share no history. {_DEEPEN}")
+        messages = repository.messages(f"--max-count={_MAX_MESSAGES}", "--no-merges", head, f"^{start}")
+        message = messages[0] if len(messages) == 1 else Message(source, "\n\n".join(map(str, messages)))
+    else:
+        head = _commit(repository, revision)
+        base = repository.first_parent(head)
+        if base and not repository.commit(base):
+            raise InputError(f"{source}: the commit's parent is missing. {_DEEPEN}")
+        [message] = repository.messages("--max-count=1", head)
+    change = _between(repository, base, head, source)
+    if not change.files:
+        raise EmptyDiff(f"{source}: the diff is empty.")
+    return replace(change, title=message.title or source, description=message.body, head_commit=head)
+
+
+def uncommitted(repository: Repository, *, staged: bool) -> Change:
+    """The index, or the working tree, against HEAD. The change has no files if there is no difference."""
+    work = repository.staged() if staged else repository.working_tree
+    source = "staged work" if staged else "uncommitted work"
+    change = _between(repository, repository.commit("HEAD"), work.tree, source)
+    branch = repository.git.ask("symbolic-ref", "--quiet", "--short", "HEAD")
+    title = source.capitalize() + (f" on {branch}" if branch else "")
+    return replace(change, title=title, files=change.files + work.left_out)
+
+
+def _commit(repository: Repository, name: str) -> str:
+    if commit := repository.commit(name):
+        return commit
+    raise UnknownRevisionError(storable(f"{name} is not a commit in {repository.name}."))
+
+
+def _between(repository: Repository, base_commit: str | None, head: str, source: str) -> Change:
+    objects = repository.objects
+    base = base_commit or objects.empty_tree()
+    try:
+        files, _ = read_diff(objects.diff(base, head), source)
+        after = Tree(objects, head)
+        contents = after.read_many(file.path for file in files if _wants_content(file))
+        marks = objects.marks(base, map(_judged_path, files))
+    except GitError as error:
+        hint = "If this is a partial clone, run git diff on the same change once to fetch its files."
+        raise InputError(f"{source}: {error}. {hint}") from None
+    files = [replace(file, content=contents.get(file.path)) if _wants_content(file) else file for file in files]
+    judged = tuple(with_skip_reason(file, marks.get(_judged_path(file))) for file in files)
+    return Change(source, judged, "", source, repository.name, base_commit, base=Tree(objects, base), head=after)
+
+
+def _wants_content(file: FileChange) -> bool:
+    return bool(file.hunks) and file.status not in (FileStatus.ADDED, FileStatus.DELETED)
+
+
+def _judged_path(file: FileChange) -> str:
+    """By its old name, so that a move into a generated folder does not hide a file."""
+    return file.old_path or file.path
