@@ -104,6 +104,8 @@ def _matches(texts: Sequence[Text], reading: Reading, hints: _Hints) -> Iterator
 
 
 def _believable(match: Match, reading: Reading) -> bool:
+    if reading.signed and all(line.kind is not LineKind.REMOVED for line in match.lines):
+        return False
     if not any(char.isalnum() for piece in reading.pieces for char in piece.text):
         return not match.before and match.ends_line
     if not match.before or not (reading.marker or reading.number is not None):

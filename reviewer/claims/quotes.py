@@ -6,8 +6,9 @@ So a quote has several readings, from the literal one on. A reading sets decorat
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import partial
 from typing import NamedTuple
 
 from .tokens import plain, spaced
@@ -19,16 +20,16 @@ _FENCE = re.compile(r"(`{3,9}|~{3,9})[\w+#.-]*[ \t]*\n(.*?)(?:\1)?", re.DOTALL)
 _ESCAPE = re.compile(r"""\\([nrt"'\\])""")
 _STRING_OR_BREAK = re.compile(r"""("(?:\\.|[^"\\]){0,200}"|(?<!\w)[bfr]?'(?:\\.|[^'\\]){0,200}')|(?:\\r)?\\([nt])""")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
-_NUMBER = re.compile(
-    r"""(?P<marker>[-+]?)\s*+ (?:[Ll]ine\ |[LR\[]|[\w./-]+\.\w+:)? (?P<number>\d{1,7})
-        (?:\s*+[:|\u2502\u2192\]]\ ? | [.)]\  | \s | $ | (?=[-+]))""",
-    re.VERBOSE,
+_NUMBER = r"(?P<marker>[-+]?)\s*+(?:[Ll]ine |[LR\[]|[\w./-]+\.\w+:)?(?P<number>\d{1,7})"
+_NUMBER_COLUMNS = (
+    re.compile(_NUMBER + r"(?:\s*+[:|\u2502\u2192] ?|[.)] |\]|\s|$|(?=[-+]))"),
+    re.compile(_NUMBER + r"(?:\s|$)"),  # With no separator, a `:` or `|` that follows is code.
 )
-_MARKER = re.compile(r"([-+])")
-_INDENTED_MARKER = re.compile(r"\s*+([-+])")
+_MARKERS = (re.compile(r"([-+])"), re.compile(r"\s*+([-+])"))
 _FILE_HEADER = re.compile(r"diff --git |index \w+\.\.\w+|(?:---|\+\+\+) (?:[ab]/|/dev/null)|\\ No newline")
 _OMITTED_LINES = re.compile(r"@@ -\d.*|\.{3,}|[\[(<]\.\.\.[\])>]|(?://|#|/\*|--|<!--) ?\.\.\..*|\.\.\. [\w ()]+ \.\.\.")
-_ELLIPSIS = re.compile(r"(/\* ?\.\.\. ?\*/|\.{3,})")
+_ELLIPSIS = re.compile(r"/\* ?\.\.\. ?\*/|\.{3,}")
+_ELLIPSIS_BUT_NOT_SPREAD = re.compile(r"\.\.\.(?![\w(\[{])")
 
 
 class Skip(Enum):
@@ -52,6 +53,8 @@ class Reading:
     """For a quote of both sides of an edit: the old side, which must be there too."""
     marker: str = ""
     """The diff marker that was set aside."""
+    signed: bool = False
+    """Whether a `-` that was set aside touched the code, as a minus sign does."""
     number: int | None = None
     """The line number that was set aside."""
     first_line: str = field(default="", compare=False)
@@ -72,14 +75,9 @@ class _Row(NamedTuple):
 def readings(quote: str) -> list[Reading]:
     if len(quote) > LONGEST_QUOTE:
         return []
-    found = (
-        reading
-        for bare in dict.fromkeys(_unwrapped(plain(quote)))
-        for text in dict.fromkeys(_unescaped(bare))
-        for rows in _undecorated([_Row(line) for line in re.split(r"\r\n?|\n", text) if line.strip()])
-        for reading in _read(rows)
-    )
-    return list(dict.fromkeys(reading for reading in found if reading.pieces))
+    texts = dict.fromkeys(text for bare in _unwrapped(plain(quote)) for text in _unescaped(bare))
+    layouts = dict.fromkeys(tuple(rows) for text in texts for rows in _undecorated(text))
+    return list(dict.fromkeys(reading for rows in layouts for reading in _read(rows) if reading.pieces))
 
 
 def _unwrapped(quote: str) -> Iterator[str]:
@@ -102,17 +100,17 @@ def _unescaped(text: str) -> Iterator[str]:
         yield text.replace("\\n", "\n")
 
 
-def _undecorated(rows: list[_Row]) -> Iterator[list[_Row]]:
+def _undecorated(text: str) -> Iterator[list[_Row]]:
+    rows = [_Row(line) for line in re.split(r"\r\n?|\n", text) if line.strip()]
     yield rows
     rows = [row for row in rows if not _FILE_HEADER.match(row.text)]
-    for _ in range(3):  # with no column of numbers, with one, and with the old and the new
-        yield rows
-        for marker in (_MARKER, _INDENTED_MARKER):
-            yield [_without_marker(row, marker) for row in rows]
-        numbered = [_without_number(row) for row in rows]
-        if numbered == rows:
-            return
-        rows = numbered
+    layouts = [rows]
+    for column in _NUMBER_COLUMNS:
+        once = [_without_number(row, column) for row in rows]
+        layouts += [once, [_without_number(row, column) for row in once]]  # Some show the old number and the new.
+    for layout in layouts:
+        yield layout
+        yield from ([_without_marker(row, marker) for row in layout] for marker in _MARKERS)
 
 
 def _without_marker(row: _Row, pattern: re.Pattern[str]) -> _Row:
@@ -120,22 +118,21 @@ def _without_marker(row: _Row, pattern: re.Pattern[str]) -> _Row:
     return _Row(row.text[match.end() :], match[1], row.number) if match else row
 
 
-def _without_number(row: _Row) -> _Row:
-    match = _NUMBER.match(row.text)
+def _without_number(row: _Row, pattern: re.Pattern[str]) -> _Row:
+    match = pattern.match(row.text)
     return _Row(row.text[match.end() :], row.marker or match["marker"], int(match["number"])) if match else row
 
 
 def _read(rows: Sequence[_Row]) -> Iterator[Reading]:
-    rows = [row for row in rows if row.text.strip()]
-    markers = {row.marker for row in rows}
-    for cut in (_whole, _at_ellipses):
-        if rows:
-            marker = "+" if "+" in markers else "-" if "-" in markers else ""
-            reading = Reading(cut(rows), marker=marker, number=rows[0].number, first_line=rows[0].text)
-            yield reading
-            if markers >= {"+", "-"} and (old := cut([row for row in rows if row.marker != "+"])):
-                new = [row for row in rows if row.marker != "-"]
-                yield replace(reading, pieces=cut(new), removed=old, number=new[0].number, first_line=new[0].text)
+    if not (rows := [row for row in rows if row.text.strip()]):
+        return
+    old, new = ([row for row in rows if row.marker != other] for other in "+-")
+    marker = "+" if len(old) < len(rows) else "-" if len(new) < len(rows) else ""
+    signed = any(row.marker == "-" and not row.text[0].isspace() for row in rows)
+    for cut in (_whole, partial(_cut, _ELLIPSIS), partial(_cut, _ELLIPSIS_BUT_NOT_SPREAD)):
+        yield Reading(cut(rows), marker=marker, signed=signed, number=rows[0].number, first_line=rows[0].text)
+        if marker == "+" and len(new) < len(rows) and (removed := cut(old)):
+            yield Reading(cut(new), removed, marker, number=new[0].number, first_line=new[0].text)
 
 
 def _whole(rows: Sequence[_Row]) -> tuple[Piece, ...]:
@@ -143,9 +140,9 @@ def _whole(rows: Sequence[_Row]) -> tuple[Piece, ...]:
     return (Piece(text + " "),) if text else ()
 
 
-def _at_ellipses(rows: Sequence[_Row]) -> tuple[Piece, ...]:
+def _cut(ellipsis: re.Pattern[str], rows: Sequence[_Row]) -> tuple[Piece, ...]:
     lines = ("..." if _OMITTED_LINES.fullmatch(row.text.strip()) else row.text.rstrip() for row in rows)
-    parts = _ELLIPSIS.split("\n".join(lines))[::2]
+    parts = ellipsis.split("\n".join(lines))
     if not 1 < len(parts) <= MOST_ELLIPSES + 1:
         return ()
     pieces: list[Piece] = []
