@@ -1,6 +1,6 @@
 """Placing a quote on the lines of a change. See docs/locating.md."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +9,10 @@ from reviewer.domain import Change, Hunk, Line, LineKind, Location, Side
 from .paths import files_meant, split_position
 from .quotes import Reading, readings
 from .search import Match, Text, texts_of
+
+# How many places to try, which bounds the work when code and quote both repeat themselves.
+_TRIES_IN_A_FILE = 300
+_TRIES_IN_ALL = 3000
 
 
 class _Rank(NamedTuple):
@@ -74,12 +78,13 @@ class Locator:
     def _path(self, candidate: _Candidate) -> str:
         return self._files[candidate.location.file].path
 
-    def _search(self, files: Iterable[int], ways: Sequence[Reading], hints: _Hints) -> Iterator[_Candidate]:
+    def _search(self, files: Collection[int], ways: Sequence[Reading], hints: _Hints) -> Iterator[_Candidate]:
+        most = min(_TRIES_IN_A_FILE, 2 + _TRIES_IN_ALL // max(len(files), 1))
         for file in files if ways else ():
             if file not in self._texts:
                 self._texts[file] = texts_of(self._files[file])
             for reading in ways:
-                for text, match in _matches(self._texts[file], reading, hints):
+                for text, match in _matches(self._texts[file], reading, hints, most):
                     location = _location(file, text.side, match.lines)
                     yield _Candidate(_rank(match, text.side, location, reading, hints), location)
 
@@ -89,16 +94,16 @@ def _telling(rank: _Rank) -> tuple[bool, ...]:
     return rank.shown, rank.on_hint, rank.starts_line, rank.ends_line, rank.changed
 
 
-def _matches(texts: Sequence[Text], reading: Reading, hints: _Hints) -> Iterator[tuple[Text, Match]]:
+def _matches(texts: Sequence[Text], reading: Reading, hints: _Hints, most: int) -> Iterator[tuple[Text, Match]]:
     near = reading.number or hints.line
     if not reading.removed:
         for text in texts:
-            found = text.find(reading.pieces, near, hints.among)
+            found = text.find(reading.pieces, most, near, hints.among)
             yield from ((text, match) for match in found if _believable(match, reading))
         return
     old = (text for text in texts if text.side is Side.OLD)
-    edited = {id(match.hunk) for text in old for match in text.find(reading.removed, near, hints.among)}
-    for match in texts[0].find(reading.pieces, near, hints.among):
+    edited = {id(match.hunk) for text in old for match in text.find(reading.removed, most, near, hints.among)}
+    for match in texts[0].find(reading.pieces, most, near, hints.among):
         if id(match.hunk) in edited and _believable(match, reading):
             yield texts[0], match
 

@@ -10,8 +10,6 @@ from reviewer.domain import FileChange, Hunk, Line, LineKind, Side
 from .quotes import Piece, Skip
 from .tokens import spaced
 
-MOST_MATCHES = 300
-"""Tried from each starting point, which bounds the work when code and quote both repeat themselves."""
 _MOST_TRIES = 20
 _MOST_SKIPPED_LINES = 200
 _MOST_SKIPPED_CHARACTERS = 20_000
@@ -54,22 +52,22 @@ class Text:
             size += 2
         self._text = "".join(parts)
 
-    def find(self, pieces: Sequence[Piece], near: int | None, among: Iterable[Hunk] = ()) -> Iterator[Match]:
-        """Matches from the top; where there are too many to try, also those by line `near` and in the hunks `among`."""
+    def find(self, pieces: Sequence[Piece], most: int, near: int | None, among: Iterable[Hunk]) -> Iterator[Match]:
+        """Tries `most` places from the top; if there are more, as many by line `near` and in the hunks `among`."""
         if not all(piece.text in self._text for piece in pieces):
             return
-        starts = list(islice(self._occurrences(pieces[0].text, 0), MOST_MATCHES))
-        if len(starts) == MOST_MATCHES:
-            for origin in self._origins(near, among):
-                starts += islice(self._occurrences(pieces[0].text, origin), MOST_MATCHES)
+        starts = list(islice(self._occurrences(pieces[0].text, 0), most))
+        if len(starts) == most:
+            for origin in self._origins(most, near, among):
+                starts += islice(self._occurrences(pieces[0].text, origin), most)
         for start in sorted(set(starts)):
             if (end := self._follow(pieces, start)) is not None:
                 yield self._match(start, end)
 
-    def _origins(self, near: int | None, among: Iterable[Hunk]) -> Iterator[int]:
+    def _origins(self, most: int, near: int | None, among: Iterable[Hunk]) -> Iterator[int]:
         if near is not None:
             row = bisect_left(self._lines, near, key=lambda line: line.number(self.side or Side.NEW) or line.old or 0)
-            yield self._starts[max(0, row - MOST_MATCHES // 2)]
+            yield self._starts[max(0, row - most // 2)]
         shown = (self._hunk_starts.get((hunk.old_start, hunk.new_start)) for hunk in among)
         yield min((start for start in shown if start is not None), default=0)
 
