@@ -85,6 +85,8 @@ def _fault(lines: list[str], start: int, index: int, cause: str) -> MalformedErr
     seen = lines[start + 1 : index + 10]
     if "~" in seen or any(_WORDS.search(line[:2000]) for line in seen if not line.startswith(("+", "-"))):
         return MalformedError(start, _WORD_DIFF)
+    if index < len(lines) and lines[index][:1] not in "+- " and not lines[index].startswith(("diff ", "@@", "```")):
+        cause += " This line has no +, - or space in front: is it wrapped, or is this a word diff?"
     return MalformedError(min(index, len(lines) - 1), f"{cause} The hunk starts at line {start + 1}.")
 
 

@@ -35,11 +35,15 @@ _NOT_DIFFS = [
     (re.compile(r"commit [0-9a-f]{7}"), "not a diff, only a commit message. Add -p, or name the commit itself."),
     (re.compile(r"(?i)<!doctype html|<html"), "not a diff but a web page. Save the raw .diff or .patch."),
 ]
+_PATH = re.compile(r'(?:[^\s:=(]+|[^:=(]*/[^\s:=(/]*)\.\w{1,8}"?|[\w.-]+/[\w./-]+')
+_CUT_HEADER = re.compile(r"diff -|--- \S+(?:\t|$)|Index: |@$")
 _ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 
 
 def refuse_other_format(lines: list[str], index: int) -> None:
     """Passing over such a line, even among readable files, would hide a change from review."""
+    if index == len(lines) - 1 and _CUT_HEADER.match(lines[index]):
+        raise MalformedError(index, "truncated diff: it ends inside a header.")
     pair = f"{lines[index]}\n{line_at(lines, index + 1)}"
     for pattern, cause in _OTHER_FORMATS:
         if pattern.match(pair):
@@ -54,6 +58,6 @@ def why_not_a_diff(data: bytes, lines: list[str]) -> MalformedError:
         for index, line in enumerate(sample):
             if pattern.match(line):
                 return MalformedError(index, cause)
-    if all(re.fullmatch(r"[\w./@+-]+", line) for line in sample) and any("." in line for line in sample):
+    if 2 * sum(bool(_PATH.fullmatch(line)) for line in sample) > len(sample):
         return MalformedError(0, f"{_SUMMARY} (--name-only). Use -p instead.")
     return MalformedError(0, "not a diff: no file header was found. Make one with git diff or diff -u.")

@@ -81,7 +81,7 @@ class Repository:
         listing = git.run(*_QUIET_INDEX, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
         left_out = {name: file for name in listing.split(b"\0")[:-1] if (file := self._left_out(git, name))}
         paths = b"\0".join([b".", *(b":(exclude,literal)" + name for name in left_out)])
-        git.run(*_QUIET_INDEX, "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=paths)
+        git.run(*_QUIET_INDEX, "add", "--all", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=paths)
         return Work(git.text(*_QUIET_INDEX, "write-tree", "--missing-ok"), tuple(left_out.values()))
 
     @staticmethod

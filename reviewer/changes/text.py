@@ -16,7 +16,6 @@ _WIDE = {
 }
 _STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 _COLOUR = re.compile(r"\x1b\[[0-9;:]*[mK]")
-_COLOURED_HEADER = re.compile(r"^[ \t>]*(?:\x1b\[[0-9;:]*m)+(?:diff |@@|--- )", re.MULTILINE)
 _FLUSH_DIFF = re.compile(r"^(?:@@+ -\d|diff --git .*\n(?:index|old|new|deleted|similarity|rename|copy) )", re.MULTILINE)
 _MARGIN = re.compile(r"([ \t>|]+)(?:@@+ -\d|diff --git )")
 
@@ -64,8 +63,8 @@ def diff_lines(data: bytes) -> list[str]:
     text = decode(data)
     if "\n" not in text:
         text = text.replace("\r", "\n")
-    # Escapes in a diff whose headers have none belong to the code.
-    if _COLOURED_HEADER.search(text):
+    # Colour starts before a line's marker. In a diff that has none, an escape belongs to the code.
+    if "\n\x1b[" in text or not _FLUSH_DIFF.search(text):
         text = _COLOUR.sub("", text)
     lines = [line.rstrip("\r").removeprefix(BOM) for line in split_lines(text)]
     return lines if _FLUSH_DIFF.search(text) else _without_margin(lines)
