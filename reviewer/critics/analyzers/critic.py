@@ -1,0 +1,174 @@
+"""The critic: hand each tool the old and the new code, and claim what only the new code has."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from reviewer.domain import (
+    Change,
+    Critique,
+    FileChange,
+    FileStatus,
+    Gap,
+    Language,
+    Location,
+    Progress,
+    Side,
+    Status,
+    language_of,
+    no_progress,
+)
+
+from . import fragments, ruff, structure, ty
+from .findings import NAME, Finding, claims_of
+from .introduced import Alignment, introduced
+from .texts import Text, plain
+from .tools import ToolError
+
+MAX_FILE_CHARACTERS = 2_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class _Analyzer:
+    analyse: Callable[[Sequence[Text], Change], list[Finding]]
+    reads: Callable[[Text], bool]
+
+
+def _is_python(text: Text) -> bool:
+    return text.language is Language.PYTHON
+
+
+_ANALYZERS = (
+    _Analyzer(ruff.analyse, _is_python),
+    _Analyzer(ty.analyse, lambda text: _is_python(text) and text.whole),
+    _Analyzer(structure.analyse, lambda text: not _is_python(text)),
+)
+
+
+class AnalyzersCritic:
+    name = NAME
+
+    def __init__(self, findings: Sequence[Path] = ()) -> None:
+        """`findings` are other tools' reports on the new code: SARIF, rdjson or rdjsonl."""
+        self._reports = []
+        if findings:
+            from .reports import read_report
+
+            self._reports = [read_report(path) for path in findings]
+
+    def critique(self, change: Change, progress: Progress = no_progress) -> Critique:
+        files = {index: file for index, file in enumerate(change.files) if file.skipped is None}
+        reasons = {index: reason for index, file in files.items() if (reason := _why_not(file))}
+        large = {index for index, file in files.items() if index not in reasons and _is_too_large(file)}
+        read = {index: file for index, file in files.items() if index not in reasons and index not in large}
+        texts = [text for index, file in read.items() for text in _texts(index, file)]
+
+        found, gaps, answered = _run(texts, change, progress)
+        gaps += [Gap(files[index].path, f"over {MAX_FILE_CHARACTERS:,} characters") for index in sorted(large)]
+        findings = introduced(_trusted(found, change), change)
+        notes = list(_notes(read, found))
+        for report in self._reports:
+            placed, note = report.place(change)
+            findings += placed
+            notes.append(note)
+
+        claimed = {finding.location.file for finding in findings}
+        return Critique(
+            critic=NAME,
+            status=Status.COMPLETE if not gaps else Status.PARTIAL if answered or findings else Status.FAILED,
+            claims=tuple(claims_of(findings, change)),
+            gaps=tuple(gaps),
+            declined=tuple(Gap(files[index].path, reason) for index, reason in reasons.items() if index not in claimed),
+            notes=tuple(notes),
+        )
+
+
+def _why_not(file: FileChange) -> str | None:
+    if file.status is FileStatus.DELETED:
+        return "a deleted file leaves no code to analyse"
+    if language_of(file.path) is None:
+        return "no analyzer reads this kind of file"
+    return None
+
+
+def _is_too_large(file: FileChange) -> bool:
+    size = len(file.content) if file.content is not None else sum(len(line.text) for line in file.lines())
+    return size > MAX_FILE_CHARACTERS
+
+
+def _texts(index: int, file: FileChange) -> Iterator[Text]:
+    language = language_of(file.path)
+    if language is None or not file.hunks:
+        return
+    # A file that was in another language has no old findings, but its old text is still read as the new one is.
+    old_path = file.old_path if file.old_path and language_of(file.old_path) is language else file.path
+    for side, path in ((Side.NEW, file.path), (Side.OLD, old_path)):
+        if file.content is not None:
+            content = file.content if side is Side.NEW else file.old_content()
+            if content or side is Side.NEW:
+                yield Text(index, side, path, language, plain(content or ""))
+            continue
+        for hunk in file.hunks:
+            rows = fragments.outside_strings([(ln.number(side), plain(ln.text)) for ln in hunk.side(side)], language)
+            if rows:
+                repaired = (
+                    fragments.repair_python(rows) if language is Language.PYTHON else fragments.balance(rows, language)
+                )
+                numbers, lines = zip(*repaired, strict=True)
+                yield Text(index, side, path, language, "\n".join(lines), numbers)
+
+
+def _run(texts: list[Text], change: Change, progress: Progress) -> tuple[list[Finding], list[Gap], bool]:
+    """The findings on both sides, the gaps, and whether any tool answered."""
+    jobs = [(analyzer, mine) for analyzer in _ANALYZERS if (mine := list(filter(analyzer.reads, texts)))]
+    found: list[Finding] = []
+    gaps: list[Gap] = []
+    answered = False
+    for done, (analyzer, mine) in enumerate(jobs):
+        progress(done, len(jobs))
+        try:
+            found += analyzer.analyse(mine, change)
+            answered = True
+        except ToolError as error:
+            gaps += [Gap(path, str(error)) for path in dict.fromkeys(change.files[text.file].path for text in mine)]
+    progress(len(jobs), len(jobs))
+    return found, gaps, answered
+
+
+def _unparsed(found: list[Finding], side: Side) -> dict[int, Finding]:
+    """The first syntax error of each file that has one: the rest usually follow from it."""
+    return {f.location.file: f for f in reversed(found) if f.is_syntax_error and f.location.side is side}
+
+
+def _trusted(found: list[Finding], change: Change) -> list[Finding]:
+    """The findings that can be compared. Where the old code was not read in full, only changed lines can be blamed."""
+    before, after = _unparsed(found, Side.OLD), _unparsed(found, Side.NEW)
+    files = {index: Alignment(change.files[index]) for index in {finding.location.file for finding in found}}
+    kept = [_near_the_edit(error, change.files[index]) for index, error in after.items() if index not in before]
+    for finding in found:
+        at, file = finding.location, change.files[finding.location.file]
+        if finding.is_syntax_error or (at.side is Side.NEW and at.file in after and finding.rule.tool == "ty"):
+            continue
+        if at.side is Side.OLD or (file.content is not None and at.file not in before) or files[at.file].touched(at):
+            kept.append(finding)
+    return kept
+
+
+def _near_the_edit(error: Finding, file: FileChange) -> Finding:
+    """A parser may notice an error far from its cause, which is in a hunk, since the file parsed before."""
+    shown = [line.new for line in file.lines() if line.new]
+    if not shown or error.location.start_line in shown:
+        return error
+    row = min(file.added or shown, key=lambda row: abs(row - error.location.start_line))
+    return replace(error, location=Location(error.location.file, Side.NEW, row, row))
+
+
+def _notes(read: dict[int, FileChange], found: list[Finding]) -> Iterator[str]:
+    if bare := sum(file.content is None and bool(file.hunks) for file in read.values()):
+        yield (
+            f"Only the diff's hunks were available for {bare} of {len(read)} files, so these were not checked for "
+            "syntax errors, undefined names or wrong calls. Review the commit in its repository to check those too."
+        )
+    broken = _unparsed(found, Side.OLD).keys() & _unparsed(found, Side.NEW).keys()
+    if paths := [read[index].path for index in sorted(broken)]:
+        yield f"These files parse neither before nor after the change, so were checked only in part: {', '.join(paths)}"

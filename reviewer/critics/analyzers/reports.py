@@ -1,0 +1,127 @@
+"""Other tools' findings: reading a report, and placing what it says in the change."""
+
+import codecs
+import json
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+from pydantic import ValidationError
+
+from reviewer.domain import Change, InputError, Location, Side
+
+from .findings import Finding
+from .formats import Diagnostic, RdResult, Reported, Sarif
+from .introduced import Alignment
+from .texts import MAX_QUOTED_LINES
+
+MAX_MEGABYTES = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    name: str
+    results: tuple[Reported, ...]
+
+    def place(self, change: Change) -> tuple[list[Finding], str]:
+        """The results on added lines, or that the tool itself calls new, and a note on how many those are."""
+        indices = {file.path: index for index, file in enumerate(change.files) if file.skipped is None}
+        paths = _Paths([*(file.path for file in change.files), *(change.head.paths() if change.head else ())])
+        files: dict[int, Alignment] = {}
+        findings = []
+        for result in self.results:
+            if (index := indices.get(paths.match(result.path))) is None:
+                continue
+            if index not in files:
+                files[index] = Alignment(change.files[index])
+            if finding := _placed(result, index, files[index]):
+                findings.append(finding)
+        return findings, f"{self.name}: {len(findings)} of {len(self.results)} findings are on this change."
+
+
+def _placed(result: Reported, index: int, file: Alignment) -> Finding | None:
+    lines = file.lines[Side.NEW]
+    at = Location(index, Side.NEW, result.start_line, max(result.start_line, result.end_line))
+    if not (result.is_new or file.touched(at)):
+        return None
+    first = at.start_line
+    if first not in lines:
+        first = next((row for row in file.changed[Side.NEW] if at.start_line <= row <= at.end_line), 0)
+    if first not in lines:
+        return None
+    last = first
+    while last < min(at.end_line, first + MAX_QUOTED_LINES - 1) and last + 1 in lines:
+        last += 1
+    fix = result.fixed(first, [lines[row] for row in range(first, last + 1)])
+    return Finding(result.rule, Location(index, Side.NEW, first, last), result.message, fix=fix)
+
+
+class _Paths:
+    """Finds the repository's path for one that a tool wrote on another machine, or from another folder."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._paths = set(paths)
+        self._by_name: defaultdict[str, list[str]] = defaultdict(list)
+        for path in self._paths:
+            self._by_name[posixpath.basename(path)].append(path)
+
+    def match(self, written: str) -> str:
+        if written.startswith("file:"):
+            written = unquote(written.removeprefix("file:"))
+        path = posixpath.normpath(written.replace("\\", "/"))
+        if path in self._paths:
+            return path
+        namesakes = self._by_name.get(posixpath.basename(path), [])
+        if re.match(r"/|[A-Za-z]:|\.\./", path):
+            return max((known for known in namesakes if path.endswith(f"/{known}")), key=len, default="")
+        longer = [known for known in namesakes if known.endswith(f"/{path}")]
+        return longer[0] if len(longer) == 1 else ""
+
+
+def read_report(path: Path) -> Report:
+    try:
+        return Report(path.name, tuple(_results(_text(path))))
+    except OSError as error:
+        problem = error.strerror or "it cannot be opened"
+    except UnicodeDecodeError:
+        problem = "it is not text in UTF-8 or UTF-16"
+    except json.JSONDecodeError as error:
+        problem = f"it is not JSON ({error.msg}: line {error.lineno})"
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+    except RecursionError:
+        problem = "it is nested too deeply"
+    except ValueError as error:
+        problem = str(error)
+    raise InputError(f"Cannot read the findings in {path}: {problem}.")
+
+
+def _text(path: Path) -> str:
+    with path.open("rb") as stream:
+        data = stream.read(MAX_MEGABYTES * 2**20 + 1)
+    if len(data) > MAX_MEGABYTES * 2**20:
+        raise ValueError(f"it is larger than the limit of {MAX_MEGABYTES} MB")
+    return data.decode("utf-8-sig" if data.startswith(codecs.BOM_UTF8) else json.detect_encoding(data))
+
+
+def _results(text: str) -> Iterable[Reported]:
+    """A file may hold several JSON values, as rdjsonl does. An empty one is rdjsonl from a tool that found nothing."""
+    decoder, space = json.JSONDecoder(), re.compile(r"[\s\ufeff]*")
+    position = 0
+    while (gap := space.match(text, position)) and gap.end() < len(text):
+        value, position = decoder.raw_decode(text, gap.end())
+        keys = set(value) if isinstance(value, dict) else {"not an object"}
+        if "runs" in keys:
+            yield from Sarif.model_validate(value).reported()
+        elif {"message", "location"} <= keys:
+            yield Diagnostic.model_validate(value).reported(RdResult())
+        elif "diagnostics" in keys or keys <= {"source", "severity"}:
+            whole = RdResult.model_validate(value)
+            yield from (diagnostic.reported(whole) for diagnostic in whole.diagnostics or ())
+        else:
+            raise ValueError("it is JSON, but not SARIF, rdjson or rdjsonl")

@@ -1,0 +1,71 @@
+"""Ruff's bug rules, on whole files and on fragments."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from reviewer.domain import Change, Location, Side
+
+from . import tools
+from .findings import Finding, rules_of, source_lines
+from .python import disarmed, unexpected
+from .texts import Text
+
+_OPTIONS = ["--isolated", "--no-cache", "--no-respect-gitignore", "--exit-zero", "--output-format=json"]
+_NEWEST_SYNTAX = "--target-version=py315"
+_LINE_NUMBER = re.compile(r" (?:from|on|at) line \d+")
+
+
+def analyse(texts: Sequence[Text], change: Change) -> list[Finding]:
+    named = {_name(number, text): text for number, text in enumerate(texts)}
+    codes = ",".join(code for code in rules_of("ruff") if code != "invalid-syntax")
+    with tools.scratch("ruff") as folder:
+        for name, text in named.items():
+            tools.write(folder / name, disarmed(text.code))
+        found = tools.diagnostics("ruff", ["check", *_OPTIONS, _NEWEST_SYNTAX, f"--select={codes}", "."], folder)
+        located = [(named[Path(item["filename"]).relative_to(folder).as_posix()], item) for item in found]
+    return list(unexpected(_findings(located, change)))
+
+
+def _name(number: int, text: Text) -> str:
+    """A name of our own. Ruff only needs to know a stub or a package's `__init__` from other files."""
+    path = PurePosixPath(text.path)
+    suffix = ".pyi" if path.suffix == ".pyi" else ".py"
+    return f"m{number}/__init__{suffix}" if path.stem == "__init__" else f"m{number}{suffix}"
+
+
+def _findings(located: list[tuple[Text, Any]], change: Change) -> Iterator[tuple[Text, int, Finding]]:
+    sources: dict[int, dict[int, str]] = {}
+    for text, item in located:
+        rule = rules_of("ruff").get(item["code"])
+        start, end = item["location"], item["end_location"]
+        message = _LINE_NUMBER.sub("", item["message"])
+        if rule is None or not rule.accepts(message) or (rule.needs_file and not text.whole):
+            continue
+        if (location := text.locate(start["row"], end["row"])) is None:
+            continue
+        fix = None
+        if item["fix"] and item["fix"]["applicability"] == "safe" and text.side is Side.NEW:
+            if text.file not in sources:
+                sources[text.file] = source_lines(change.files[text.file], Side.NEW)
+            fix = _fixed(text, start["row"], location, item["fix"]["edits"], sources[text.file])
+        subject = text.excerpt(start["row"], start["column"], end["row"], end["column"])
+        yield text, start["row"], Finding(rule, location, message, subject, fix)
+
+
+def _fixed(text: Text, first: int, at: Location, edits: list[Any], source: dict[int, str]) -> str | None:
+    """The located lines after ruff's edits; None if an edit reaches outside them."""
+    lines = text.lines[first - 1 : first + at.end_line - at.start_line]
+
+    def offset(position: Any) -> int:
+        return sum(len(line) + 1 for line in lines[: position["row"] - first]) + int(position["column"]) - 1
+
+    if any(edit["location"]["row"] < first or edit["end_location"]["row"] >= first + len(lines) for edit in edits):
+        return None
+    code = "\n".join(lines)
+    for edit in sorted(edits, key=lambda edit: -offset(edit["location"])):
+        code = code[: offset(edit["location"])] + edit["content"] + code[offset(edit["end_location"]) :]
+    # The repair of a fragment changes the indentation of a statement's first line.
+    original = source[at.start_line]
+    return original.removesuffix(original.lstrip()) + code.lstrip()

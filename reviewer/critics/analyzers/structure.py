@@ -1,0 +1,74 @@
+"""Structural rules, matched with ast-grep, for the languages that are written with braces."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from reviewer.domain import Change, Language, Side
+
+from . import syntax, tools
+from .findings import Finding, Rule, rule_file, rules_of
+from .texts import Text
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+_FAMILIES = {Language.TYPESCRIPT: Language.JAVASCRIPT, Language.TSX: Language.JAVASCRIPT, Language.CPP: Language.C}
+
+
+def analyse(texts: Sequence[Text], change: Change) -> list[Finding]:
+    new, old = ([text for text in texts if text.side is side] for side in (Side.NEW, Side.OLD))
+    with tools.installed("ast-grep"):
+        findings = [finding for text in new for finding in _read(text, rules_of("ast-grep"))]
+        # The old code matters only for the rules that fired on the new.
+        fired = {finding.rule.id for finding in findings}
+        return findings + [finding for text in old if fired for finding in _read(text, fired)]
+
+
+def _read(text: Text, wanted: Collection[str]) -> Iterator[Finding]:
+    tree = syntax.parse(text)
+    if text.whole:
+        yield from syntax.errors(text, tree)
+    for rule, config in _matchers(tree.language):
+        if rule.id not in wanted or (rule.needs_file and not text.whole) or not text.path.endswith(rule.suffix):
+            continue
+        for node in tree.root.find_all(config):
+            span = node.range()
+            location = text.locate(span.start.line + 1, span.end.line + 1)
+            if location and tree.is_sound(node) and (text.whole or not _may_be_cut(node, text)):
+                yield Finding(rule, location, subject=" ".join(node.text().split())[:200])
+
+
+def _may_be_cut(node: "SgNode", text: Text) -> bool:
+    """Whether the node could be part of a longer expression that runs past the edge of the hunk."""
+    code, span = node.text(), node.range()
+    if code.endswith((";", "}")) or text.numbers is None:
+        return False
+    at_start = text.numbers[span.start.line - 1] is None and text.lines[span.start.line].lstrip().startswith(code)
+    return at_start or (text.numbers[span.end.line + 1] is None and text.lines[span.end.line].rstrip().endswith(code))
+
+
+@cache
+def _matchers(language: Language) -> list[tuple[Rule, Any]]:
+    family = _FAMILIES.get(language, language)
+    grammars = rule_file("grammars")
+    terms = grammars["all"] | grammars[family] | grammars.get(language, {})
+    return [
+        (rules_of("ast-grep")[name], {"rule": _spelled_out(entry["match"], terms)})
+        for name, entry in rule_file("ast-grep-rules").items()
+        if {family, language} & set(entry.get("languages", ()))
+    ]
+
+
+def _spelled_out(rule: Any, terms: dict[str, Any]) -> Any:
+    """The rule with each `is = "term"` replaced by that term's definition in this grammar."""
+    if isinstance(rule, list):
+        return [_spelled_out(part, terms) for part in rule]
+    if not isinstance(rule, dict):
+        return rule
+    spelled = {key: _spelled_out(value, terms) for key, value in rule.items() if key != "is"}
+    if "is" in rule:
+        term = terms[rule["is"]]
+        definition = {"any": [{"kind": kind} for kind in term.split()]} if isinstance(term, str) else term
+        spelled["all"] = [_spelled_out(definition, terms), *spelled.get("all", ())]
+    return spelled
