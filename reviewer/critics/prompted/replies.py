@@ -1,0 +1,147 @@
+"""Take the claims out of a reply, however it is wrapped. A reply counts as "no bugs" only if it plainly says so."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from textwrap import shorten
+
+from reviewer.domain import Category, Severity, Side
+from reviewer.models import Reading, harmless
+
+from .prompts import undefuse
+
+_LIST_NAMES = ("claims", "bugs", "issues", "findings")
+_SEVERITIES = {severity.value: severity for severity in Severity} | {
+    **dict.fromkeys(("blocker", "fatal", "p0"), Severity.CRITICAL),
+    **dict.fromkeys(("major", "severe", "serious", "error", "important", "p1"), Severity.HIGH),
+    **dict.fromkeys(("minor", "trivial", "info", "note", "nit", "p3"), Severity.LOW),
+}
+_CATEGORIES = {category.value: category for category in Category} | dict.fromkeys(
+    ("bug", "correctness"), Category.LOGIC
+)
+_THOUGHT_START = re.compile(r"\s*(?:<think(?:ing)?>|\[THINK\])", re.IGNORECASE)
+_THOUGHT_END = re.compile(r"</think(?:ing)?>|\[/THINK\]", re.IGNORECASE)
+_LONE_THOUGHT_END = re.compile(r"^\s*?</think>|</think>[ \t]*$", re.MULTILINE)
+_EMPTY_LIST = re.compile(r"\A\s*\[\s*\]\s*\Z|```json\s*\[\s*\]\s*```|\A\s*```\s*\[\s*\]\s*```\s*\Z")
+_JSON_START = re.compile(r"""(?:\[\s*+)?\{\s*+["']""")
+_OUR_JSON = re.compile(rf"""[\[{{\s]+["'](?:{"|".join(_LIST_NAMES)}|path|file|quote|explanation|title|severity)\b""")
+_TRAILING_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,(?=\s*+[}\]])', re.DOTALL)
+_MOST_FALSE_STARTS = 200
+_BROKEN = object()
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A claim in the model's words, not yet located."""
+
+    path: str
+    quote: str
+    title: str
+    explanation: str
+    severity: Severity = Severity.MEDIUM
+    category: Category = Category.LOGIC
+    fix: str | None = None
+    line: int | None = None
+    side: Side | None = None
+
+
+def read_reply(text: str) -> Reading[tuple[Draft, ...]]:
+    answer = _after_thoughts(text.removeprefix("\ufeff"))
+    reading = _read(answer)
+    if reading.problem and not (repaired := _read(_TRAILING_COMMA.sub(r"\1", answer))).problem:
+        return repaired
+    return reading
+
+
+def _after_thoughts(text: str) -> str:
+    """Some chat templates open the thought themselves, so that the reply holds only its end."""
+    if _THOUGHT_START.match(text):
+        return text[end.end() :] if (end := _THOUGHT_END.search(text)) else ""
+    end = None if _JSON_START.match(text.lstrip()) else _LONE_THOUGHT_END.search(text)
+    return text[end.end() :] if end else text
+
+
+def _read(text: str) -> Reading[tuple[Draft, ...]]:
+    values = list(_json_values(text))
+    lists = [items for value in values if (items := _claims_in(value)) is not None]
+    drafts = [_draft(item) for items in lists for item in items]
+    good = tuple(dict.fromkeys(draft for draft in drafts if draft))
+    if _BROKEN in values:
+        return Reading(good, "the model's reply is malformed JSON")
+    if None in drafts:
+        return Reading(good, f"{drafts.count(None)} of the model's {len(drafts)} claims had no quote or no explanation")
+    if not lists and not _EMPTY_LIST.search(text):
+        return Reading(good, "the model's reply holds no list of claims")
+    return Reading(good)
+
+
+def _json_values(text: str) -> Iterator[object]:
+    """Each JSON value in the text. After a broken one the search goes on inside it, which finds its whole claims."""
+    decoder = json.JSONDecoder(strict=False)
+    position = false_starts = 0
+    while start := _JSON_START.search(text, position):
+        try:
+            value, position = decoder.raw_decode(text, start.start())
+        except (ValueError, RecursionError):
+            position, false_starts = start.start() + 1, false_starts + 1
+            if _OUR_JSON.match(text, start.start()) or false_starts > _MOST_FALSE_STARTS:
+                yield _BROKEN
+            if false_starts > _MOST_FALSE_STARTS:
+                return
+        else:
+            yield value
+
+
+def _claims_in(value: object) -> list[object] | None:
+    if isinstance(value, list):
+        return value if any(map(_is_claim, value)) else _claims_in(value[0]) if len(value) == 1 else None
+    if not isinstance(value, dict):
+        return None
+    lists = [items for name, items in value.items() if name.lower() in _LIST_NAMES and isinstance(items, list)]
+    return [item for items in lists for item in items] if lists else [value] if _is_claim(value) else None
+
+
+def _is_claim(value: object) -> bool:
+    return isinstance(value, dict) and ("quote" in value or "explanation" in value)
+
+
+def _draft(item: object) -> Draft | None:
+    if not isinstance(item, dict):
+        return None
+    fields = {name.lower(): text for name, value in item.items() if (text := _text(value)) is not None}
+    title = " ".join(fields.get("title", "").split())
+    explanation = fields.get("explanation", "").strip() or fields.get("description", "").strip() or title
+    if not explanation or "quote" not in fields:
+        return None
+    line, category = str(item.get("line")), fields.get("category")
+    return Draft(
+        path=(fields.get("path") or fields.get("file", "")).strip(),
+        quote=fields["quote"],
+        title=_title(title or re.split(r"(?<=[.!?])\s|\n", explanation, maxsplit=1)[0]),
+        explanation=explanation,
+        severity=next((_SEVERITIES[w] for w in _words(fields.get("severity")) if w in _SEVERITIES), Severity.MEDIUM),
+        category=next(
+            (_CATEGORIES[word] for word in _words(category) if word in _CATEGORIES),
+            Category.OTHER if category else Category.LOGIC,
+        ),
+        fix=fields.get("fix"),
+        line=int(line) if re.fullmatch(r"[1-9][0-9]{0,8}", line) else None,
+        side={"new": Side.NEW, "old": Side.OLD}.get(fields.get("side", "").lower()),
+    )
+
+
+def _text(value: object) -> str | None:
+    if isinstance(value, list) and value and all(isinstance(line, str) for line in value):
+        value = "\n".join(value)
+    return undefuse(harmless(value)) if isinstance(value, str) else None
+
+
+def _words(text: str | None) -> list[str]:
+    return re.findall(r"[a-z0-9]+", (text or "").lower())
+
+
+def _title(sentence: str) -> str:
+    sentence = sentence[:400].removesuffix(".") or sentence
+    short = shorten(sentence, 100, placeholder="…")
+    return short if short != "…" else f"{sentence[:99]}…"

@@ -1,0 +1,98 @@
+"""Put every chunk of a change to the model, several at a time, splitting those that prove too long."""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
+from functools import partial
+
+from reviewer.domain import Progress
+from reviewer.models import Failure, ModelError, Outcome, in_background
+
+from .chunks import Chunk
+from .replies import Draft
+
+_FAILURES_IN_A_ROW = 8
+_SMALLEST_WORTH_SPLITTING = 64
+_WAKE_SECONDS = 0.2
+"""On Windows, Ctrl-C does not interrupt a wait."""
+
+Drafts = Outcome[tuple[Draft, ...]]
+_Place = tuple[int, ...]
+"""Sorts in diff order: the pieces of chunk (2,) are (2, 0), (2, 1) and so on."""
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    chunk: Chunk
+    outcome: Drafts | None = None
+    """None if the chunk was not sent."""
+    problem: str | None = None
+    split: bool = False
+    """Its pieces have visits of their own."""
+
+
+class Survey:
+    def __init__(self, ask: Callable[[Chunk], Drafts], budget: Callable[[], int], concurrency: int) -> None:
+        """`budget` gives the tokens that a chunk may have, as far as is known at that moment."""
+        self._ask = ask
+        self._current_budget = budget
+        self._budget = budget()
+        self._concurrency = concurrency
+        self._waiting: deque[tuple[_Place, Chunk]] = deque()
+        self._running: dict[Future[Drafts], tuple[_Place, Chunk]] = {}
+        self._visits: dict[_Place, Visit] = {}
+        self._done = 0
+        self._failures = 0
+        self._given_up: str | None = None
+
+    def run(self, whole: Chunk, progress: Progress) -> list[Visit]:
+        """Only this thread starts calls, so none starts after Ctrl-C has interrupted it."""
+        self._queue((), whole, self._budget)
+        reported = None
+        while True:
+            state = (self._done, self._done + len(self._waiting) + len(self._running))
+            if state != reported:
+                progress(*(reported := state))
+            if not self._waiting and not self._running:
+                return [self._visits[place] for place in sorted(self._visits)]
+            while self._waiting and len(self._running) < self._concurrency:
+                self._start(*self._waiting.popleft())
+            for future in wait(self._running, _WAKE_SECONDS, FIRST_COMPLETED).done:
+                self._finish(*self._running.pop(future), future.result())
+
+    def _start(self, place: _Place, chunk: Chunk) -> None:
+        if self._given_up:
+            self._record(place, Visit(chunk, problem=self._given_up))
+        elif chunk.tokens <= self._budget:
+            self._running[in_background(partial(self._ask, chunk))] = (place, chunk)
+        elif self._budget < _SMALLEST_WORTH_SPLITTING:
+            self._record(place, Visit(chunk, problem="the model's context window is too small for a review"))
+        elif chunk.is_one_line:
+            self._record(place, Visit(chunk, problem="this line is too long for one prompt"))
+        else:
+            self._queue(place, chunk, self._budget)
+
+    def _finish(self, place: _Place, chunk: Chunk, outcome: Drafts) -> None:
+        error = outcome.error
+        if error and error.failure is Failure.TOO_LONG:
+            self._budget = self._current_budget()
+            if not chunk.is_one_line and chunk.tokens >= _SMALLEST_WORTH_SPLITTING:
+                self._visits[place] = Visit(chunk, outcome, split=True)
+                self._queue(place, chunk, self._budget if chunk.tokens > self._budget else chunk.tokens * 3 // 5)
+                return
+        self._record(place, Visit(chunk, outcome, str(error) if error else None))
+        self._weigh(error)
+
+    def _weigh(self, error: ModelError | None) -> None:
+        self._failures = self._failures + 1 if error and error.failure is not Failure.UNUSABLE else 0
+        if error and (error.failure is Failure.LASTING or self._failures >= _FAILURES_IN_A_ROW):
+            self._given_up = str(error)
+
+    def _queue(self, place: _Place, chunk: Chunk, budget: int) -> None:
+        pieces = chunk.split(budget) if self._budget >= _SMALLEST_WORTH_SPLITTING else [chunk]
+        self._waiting.extendleft(reversed([((*place, index), piece) for index, piece in enumerate(pieces)]))
+
+    def _record(self, place: _Place, visit: Visit) -> None:
+        self._visits[place] = visit
+        self._done += 1

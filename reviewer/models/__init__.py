@@ -1,0 +1,28 @@
+"""One narrow seam to language models, and the endpoint that stands behind it."""
+
+from .asking import CallCache, Outcome, Reading, ask
+from .endpoint import Endpoint, Health
+from .masking import MASK, Masker
+from .model import Answer, Failure, Model, ModelError, ModelInfo, Prompt
+from .text import estimate_tokens, harmless
+from .threads import in_background
+
+__all__ = [
+    "MASK",
+    "Answer",
+    "CallCache",
+    "Endpoint",
+    "Failure",
+    "Health",
+    "Masker",
+    "Model",
+    "ModelError",
+    "ModelInfo",
+    "Outcome",
+    "Prompt",
+    "Reading",
+    "ask",
+    "estimate_tokens",
+    "harmless",
+    "in_background",
+]

@@ -1,0 +1,59 @@
+"""One recorded call: from the cache if it is there, and into the cache if it proves usable."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+from reviewer.domain import Call, Reply, Request, Usage, digest
+
+from .model import Failure, Model, ModelError, ModelInfo, Prompt
+
+T = TypeVar("T")
+
+
+class CallCache(Protocol):
+    """Used from several threads at once."""
+
+    def get(self, key: str) -> Reply | None: ...
+
+    def put(self, key: str, reply: Reply) -> None: ...
+
+
+@dataclass(frozen=True)
+class Reading(Generic[T]):
+    """What could be taken from a reply, and why that may not be all of it."""
+
+    value: T
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[T]):
+    call: Call
+    value: T | None
+    """With an error, what could be saved from the reply."""
+    error: ModelError | None = None
+    notes: tuple[str, ...] = ()
+
+
+def ask(model: Model, cache: CallCache | None, prompt: Prompt, read: Callable[[str], Reading[T]]) -> Outcome[T]:
+    info = model.describe()
+    key = _address(info, prompt)
+    if cache is not None and (kept := cache.get(key)) and not (known := read(kept.text)).problem:
+        return Outcome(Call(key, Request(info.name, prompt.messages), kept, Usage(cached_calls=1)), known.value)
+
+    answer = model.complete(prompt)
+    reading = read(answer.reply.text) if answer.reply else None
+    error = answer.error
+    if error is None and reading and reading.problem:
+        error = ModelError(Failure.UNUSABLE, reading.problem)
+    if cache is not None and answer.reply and error is None:
+        cache.put(key, answer.reply)
+    call = Call(key, answer.request, answer.reply, answer.usage, str(error) if error else None)
+    return Outcome(call, reading.value if reading else None, error, answer.notes)
+
+
+def _address(info: ModelInfo, prompt: Prompt) -> str:
+    """The limit on the reply's length is left out: a reply that reached it is never kept."""
+    messages = [(message.role, message.content) for message in prompt.messages]
+    return digest(info.address, info.name, messages, prompt.schema, prompt.temperature, prompt.sample)

@@ -1,0 +1,83 @@
+"""What a server tells about its models, asked without running one."""
+
+import re
+import time
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from .address import Address
+from .completions import count, dig, parse_json
+from .model import Failure, ModelError
+from .refusals import Refusal
+
+if TYPE_CHECKING:
+    from .connection import Connection
+
+_OLLAMA_SMALLEST_DEFAULT = 4096
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    models: tuple[str, ...] = ()
+    name: str | None = None
+    """The model that was asked for, or else the only one."""
+    known: bool | None = None
+    context_tokens: int | None = None
+    error: ModelError | None = None
+    """Why there is no list, when the server has one."""
+    reachable: bool = True
+
+
+def discover(connection: "Connection", address: Address, name: str | None, seconds: float) -> Listing:
+    deadline = time.monotonic() + seconds
+
+    def fetch(path: str, body: object | None = None) -> object:
+        try:
+            response = connection.send(f"{address.root}{path}", body, deadline)
+        except ModelError:
+            return None
+        return None if isinstance(response, Refusal) else parse_json(response)
+
+    try:
+        response = connection.send(f"{address.url.partition('/deployments/')[0]}/models", None, deadline)
+    except ModelError as error:
+        return Listing(name=name, error=error, reachable=error.failure is Failure.UNUSABLE)
+    if isinstance(response, Refusal):
+        return Listing(name=name, error=None if response.status in (404, 405, 501) else response.error())
+    if address.dated:
+        return Listing(name=name)  # Azure lists base models, while calls name deployments.
+
+    entries = _by_name(dig(parse_json(response), "data"), "id")
+    name = name or (next(iter(entries)) if len(entries) == 1 else None)
+    if name is None or not entries:
+        return Listing(tuple(entries), name)
+    entry = entries.get(name) or entries.get(f"{name}:latest")
+    first = next(iter(entries.values()))
+    if dig(first, "owned_by") == "llamacpp" and len(entries) == 1:
+        # It answers to any name. The listing has the window that the model was trained for; /props has the real one.
+        window = count(dig(fetch("/props"), "default_generation_settings", "n_ctx"))
+        return Listing(tuple(entries), name, True, window or None)
+    if entry is None:
+        return Listing(tuple(entries), name, None if address.url.endswith("/openai/v1") else False)
+
+    window = count(dig(entry, "max_model_len") or dig(entry, "context_length") or dig(entry, "context_window"))
+    # Ollama's names always end in a tag.
+    if (
+        not window
+        and ":" in (tagged := str(dig(entry, "id")))
+        and dig(running := fetch("/api/ps"), "models") is not None
+    ):
+        loaded = count(dig(_by_name(dig(running, "models"), "name").get(tagged), "context_length"))
+        window = loaded or _ollama_window(fetch("/api/show", {"model": tagged}))
+    return Listing(tuple(entries), name, True, window or None)
+
+
+def _ollama_window(shown: object) -> int:
+    configured = re.search(r"^num_ctx\s+(\d{1,8})", str(dig(shown, "parameters")), re.MULTILINE)
+    return int(configured[1]) if configured else _OLLAMA_SMALLEST_DEFAULT
+
+
+def _by_name(entries: object, field: str) -> dict[str, object]:
+    if not isinstance(entries, list):
+        return {}
+    return {name: entry for entry in entries if isinstance(name := dig(entry, field), str) and name.isprintable()}

@@ -1,0 +1,83 @@
+"""What a critic may ask of a language model, whatever runs it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Protocol
+
+from reviewer.domain import Message, Reply, Request, ReviewerError, Usage
+
+_LONGEST_REPLY = 32_768
+
+
+class Failure(Enum):
+    """Why a call failed, by what the caller can do about it."""
+
+    TOO_LONG = auto()
+    """A shorter prompt may succeed."""
+    UNUSABLE = auto()
+    """This prompt got no whole answer; others may."""
+    UNAVAILABLE = auto()
+    """The server failed, though it was retried. It may recover."""
+    LASTING = auto()
+    """Every other call would fail in the same way."""
+
+
+class ModelError(ReviewerError):
+    """The message is a plain reason, with no credentials in it."""
+
+    def __init__(self, failure: Failure, reason: str) -> None:
+        super().__init__(reason)
+        self.failure = failure
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """A call as it is meant, before it is fitted to what one server accepts."""
+
+    messages: tuple[Message, ...]
+    schema: Mapping[str, object] | None = None
+    """The reply's JSON Schema. Not every server enforces it, so the messages must describe the shape too."""
+    temperature: float | None = None
+    sample: int = 0
+    """Tells independent samples of the same prompt apart."""
+
+
+@dataclass(frozen=True, slots=True)
+class ModelInfo:
+    address: str
+    name: str
+    context_tokens: int
+
+    @property
+    def reply_tokens(self) -> int:
+        """The part of the window that is kept for the reply, hidden reasoning included."""
+        return min(self.context_tokens // 4, _LONGEST_REPLY)
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.context_tokens - self.reply_tokens
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    request: Request
+    reply: Reply | None
+    """There can be both a reply and an error: a cut-off reply still holds something."""
+    usage: Usage
+    error: ModelError | None = None
+    notes: tuple[str, ...] = ()
+    """What the call had to do without."""
+
+
+class Model(Protocol):
+    """Safe to use from several threads."""
+
+    def describe(self) -> ModelInfo:
+        """What is known now: a refused prompt can reveal a smaller window.
+
+        Raises `InputError` if the settings do not say which model, `ModelError` if the server that could is down.
+        """
+
+    def complete(self, prompt: Prompt) -> Answer:
+        """A failure is in the answer, not an exception."""

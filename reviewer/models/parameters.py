@@ -1,0 +1,70 @@
+"""Fit a prompt to one server, by leaving out what it has refused."""
+
+import re
+from enum import Enum
+from typing import Any
+
+from reviewer.domain import Message, Request
+
+from .model import ModelInfo, Prompt
+
+
+class Feature(Enum):
+    """Something that a request can do without. The value matches a server's complaint about it."""
+
+    JSON_SCHEMA = r"response_format|json_schema|structured output|guided|grammar"
+    JSON_OBJECT = r"response_format|json_object|json mode|grammar"
+    MAX_TOKENS = r"max_tokens"
+    MAX_COMPLETION_TOKENS = r"max_completion_tokens|max_tokens"
+    TEMPERATURE = r"temperature"
+    STORE = r"\bstore\b"
+    SYSTEM_ROLE = r"system\W+(?:role|message|prompt|instruction)|\brole\b.*\bsystem\b|roles must alternate"
+
+
+Refused = frozenset[Feature]
+
+
+def build_request(prompt: Prompt, info: ModelInfo, refused: Refused) -> Request:
+    parameters: dict[str, Any] = {}
+    if prompt.schema is not None and Feature.JSON_SCHEMA not in refused:
+        schema = {"name": "reply", "strict": True, "schema": prompt.schema}
+        parameters["response_format"] = {"type": "json_schema", "json_schema": schema}
+    elif prompt.schema is not None and Feature.JSON_OBJECT not in refused:
+        parameters["response_format"] = {"type": "json_object"}
+    # The older name goes first: a server that wants the newer one says so, while Ollama ignores the newer in silence.
+    if Feature.MAX_TOKENS not in refused:
+        parameters["max_tokens"] = info.reply_tokens
+    elif Feature.MAX_COMPLETION_TOKENS not in refused:
+        parameters["max_completion_tokens"] = info.reply_tokens
+    if prompt.temperature is not None and Feature.TEMPERATURE not in refused:
+        parameters["temperature"] = prompt.temperature
+    if Feature.STORE not in refused:
+        parameters["store"] = False
+    messages = _without_system(prompt.messages) if Feature.SYSTEM_ROLE in refused else prompt.messages
+    return Request(info.name, messages, parameters)
+
+
+def blamed(complaint: str, refused: Refused) -> Feature | None:
+    """The feature still in use that the server names first."""
+    mentions = {
+        feature: match.start()
+        for feature in Feature
+        if feature not in refused and (match := re.search(feature.value, complaint, re.IGNORECASE))
+    }
+    return min(mentions, key=mentions.__getitem__, default=None)
+
+
+def suspected(refused: Refused) -> Feature | None:
+    """What to try without when the server does not say what is wrong."""
+    return next((feature for feature in (Feature.JSON_SCHEMA, Feature.JSON_OBJECT) if feature not in refused), None)
+
+
+def describe_refused(refused: Refused) -> tuple[str, ...]:
+    names = ", ".join(feature.name.lower() for feature in Feature if feature in refused)
+    return (f"Sent without what the server refused: {names}.",) if refused else ()
+
+
+def _without_system(messages: tuple[Message, ...]) -> tuple[Message, ...]:
+    if len(messages) < 2 or messages[0].role != "system":
+        return messages
+    return (Message("user", f"{messages[0].content}\n\n{messages[1].content}"), *messages[2:])
