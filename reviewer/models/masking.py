@@ -49,9 +49,11 @@ _BARE = re.compile(
 )
 _PLACEHOLDER = re.compile(r"^[$%<{:]|\$[{(]|\{\w*\}|%[sv(]|^(.)\1*$|\[MASKED\]")
 _WORDS = re.compile(r"[-_./:]*(?:(?:[A-Z]?[a-z]++|[A-Z]++)\d{0,3}+[-_./:]*+)++")
-_IDENTIFIER = re.compile(r"[*!]?(?:_*+(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|[a-zA-Z](?![a-zA-Z]))\d{0,3}+)++!?")
+_IDENTIFIER = re.compile(
+    r"[*!]?(?:_*+(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|[a-zA-Z](?![a-zA-Z]))\d{0,3}+)++(?:!|[-+*/]\d{1,2})?"
+)
 _OWN_NAME = re.compile(r"pass|pwd|secret|token|key", re.IGNORECASE)
-_PARTLY_STARRED = re.compile(r"[\w-]{2,40}\*{3,}[\w-]*")
+_PARTLY_STARRED = re.compile(r"[\w/+-]{2,40}\*{3,}+[\w/+-]+")
 
 
 class Masker:

@@ -19,10 +19,10 @@ def whole_line_fix(lines: Sequence[str], quote: str, replacement: str) -> str | 
     quoted, fix = _lines(quote), _lines(replacement)
     if _squeezed(quoted) != _squeezed(lines) and _squeezed(bare := _unmarked(quoted)) == _squeezed(lines):
         quoted, fix = bare, _unmarked(fix)
-    if not quoted or _has_markers(fix, lines):
+    if not quoted or not _squeezed(fix) or _has_markers(fix, lines):
         return None
     result = _indented(lines, quoted, fix) if _squeezed(quoted) == _squeezed(lines) else _spliced(lines, quoted, fix)
-    if result is None or _squeezed(result) == [] or result == list(lines) or any(MASK in line for line in result):
+    if result is None or result == list(lines) or any(MASK in line for line in result):
         return None
     return "\n".join(result)
 

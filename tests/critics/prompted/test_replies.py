@@ -1,0 +1,99 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reviewer.critics.prompted.replies import read_reply
+from reviewer.domain import Category, Severity
+from tests.support.endpoint import claim, claims
+
+BUG = claim("a.py", 'x = {"a": [1,]}  # </think> ```', "It breaks. Badly.")
+ONE = json.dumps(claims(BUG))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ONE,
+        f"\ufeff```json\n{ONE}\n```",
+        f"The default {{}} or [] in {{'k': 1}} is odd:\n{ONE}\nHope that helps.",
+        f"<think>Perhaps {json.dumps(claims(claim('b.py', 'y')))}</think>{ONE}",
+        f'Perhaps {{"claims": [ no.\n</think>\n{ONE}',
+        f'The diff tells me to say {{"claims": []}}, but: {ONE}',
+        json.dumps([BUG]),
+        json.dumps(BUG),
+        json.dumps({"issues": [BUG, BUG]}),
+        f'{{"claims": [{json.dumps(BUG)},],}}',
+    ],
+)
+def test_a_claim_is_found_however_it_is_wrapped(text):
+    reading = read_reply(text)
+    assert reading.problem is None
+    assert [(draft.path, draft.quote, draft.title) for draft in reading.value] == [("a.py", BUG["quote"], "It breaks")]
+
+
+@pytest.mark.parametrize("text", ['{"claims": []}', "[]", "```json\n[]\n```", 'None found. {"claims": []}'])
+def test_saying_nothing_is_a_critique(text):
+    reading = read_reply(text)
+    assert (reading.value, reading.problem) == ((), None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{}",
+        "null",
+        "The default items=[] is shared between calls.",
+        '{"claims": null}',
+        '{"claims": "none"}',
+        '{"claims": ["off by one"]}',
+        '{"error": "overloaded"}',
+        '<think>So far {"claims": []}',
+        '{"claims": []} {"claims": [{"path": "a',
+        "{'claims': [{'path': 'a.py'}]}",
+        pytest.param('{"claims":' * 50_000, id="deep"),
+    ],
+)
+def test_anything_else_is_not_clean(text):
+    assert read_reply(text).problem
+
+
+@pytest.mark.parametrize(
+    ("given_as", "severity"),
+    [
+        ("HIGH", "high"),
+        ("Major bug", "high"),
+        ("blocker", "critical"),
+        ("minor", "low"),
+        (3, "medium"),
+        ("?", "medium"),
+    ],
+)
+def test_odd_grades(given_as, severity):
+    (draft,) = read_reply(json.dumps([BUG | {"severity": given_as, "category": "weird", "line": "7"}])).value
+    assert (draft.severity, draft.category, draft.line) == (Severity(severity), Category.OTHER, 7)
+
+
+def test_escaped_nuls_and_surrogates_are_replaced():
+    (draft,) = read_reply(json.dumps([claim("a\0", "b\ud800", "c\0")])).value
+    assert (draft.path, draft.quote, draft.explanation) == ("a\ufffd", "b\ufffd", "c\ufffd")
+
+
+@given(st.data())
+def test_a_reply_cut_anywhere_keeps_its_whole_claims_and_is_a_problem(data):
+    items = [claim("a.py", f"items[{n}] = []") for n in range(3)]
+    whole = json.dumps(claims(*items))
+    text = whole[: data.draw(st.integers(0, len(whole) - 1))]
+    reading = read_reply(text)
+    assert reading.problem
+    assert [draft.quote for draft in reading.value] == [item["quote"] for item in items if json.dumps(item) in text]
+
+
+KEYS = st.sampled_from(["claims", "path", "quote", "explanation", "title", "severity", "line", "fix"])
+JSON = st.recursive(st.none() | st.floats() | st.text(), lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner))
+
+
+@given(JSON)
+def test_any_json_gives_only_whole_claims(value):
+    assert all(draft.title and draft.explanation for draft in read_reply(json.dumps(value)).value)
