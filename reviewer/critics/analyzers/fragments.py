@@ -23,7 +23,15 @@ _LONG_QUOTES = {Language.PYTHON: "\"\"\"|'''", Language.JAVA: '"""', Language.RU
 )
 _OPENS_STRING = re.compile(r"(?:[=(\[,:+]|\breturn)\s*[rbfuRBFU]{0,2}$|^\s*[rbfuRBFU]{1,2}$")
 _PYTHON_OPENERS = {"elif": "if _: pass", "else": "if _: pass", "except": "try: pass", "finally": "try: pass"}
-_PYTHON_BLOCKS = {*_PYTHON_OPENERS, "if", "for", "while", "try"}
+_PYTHON_CLAUSES = {
+    "if": ("elif", "else"),
+    "elif": ("elif", "else"),
+    "for": ("else",),
+    "while": ("else",),
+    "try": ("except", "finally"),
+    "except": ("except", "else", "finally"),
+}
+"""The clauses that may follow each block. Any other gets an opener of its own."""
 
 
 def outside_strings(rows: Sequence[Row], language: Language) -> Sequence[Row]:
@@ -95,7 +103,7 @@ def repair_python(rows: Sequence[Row]) -> Iterator[Row]:
         continues = False
         while blocks and blocks[-1].indent >= statement.indent:
             block = blocks.pop()
-            continues = block.indent == statement.indent and statement.keyword in _PYTHON_OPENERS
+            continues = block.indent == statement.indent and statement.keyword in _PYTHON_CLAUSES.get(block.keyword, ())
             if block.keyword == "try" and not continues:
                 yield None, " " * (len(blocks) + 1) + "finally: pass"
         margin = " " * (len(blocks) + 1)
@@ -106,9 +114,14 @@ def repair_python(rows: Sequence[Row]) -> Iterator[Row]:
             yield None, margin + "if _:"
         else:
             yield from [(number, margin + line.lstrip()), *rest]
-        if statement.needs_body or statement.keyword in _PYTHON_BLOCKS:
+        if statement.needs_body or statement.keyword in _PYTHON_CLAUSES:
             blocks.append(statement)
         previous = statement
+
+
+def brackets(code: str) -> Iterator[str]:
+    """The brackets outside strings and comments."""
+    return (token[0] for token in _BRACED_TOKEN.finditer(code) if token[0] in "()[]{}")
 
 
 def balance(rows: Sequence[Row], language: Language) -> list[Row]:

@@ -1,16 +1,14 @@
 """What ruff and ty share: which comments they obey, and which faults the code itself expects."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from .findings import Finding
+from .findings import Finding, Rule
 from .texts import Text
 
-_FILE_DIRECTIVE = re.compile(
-    r"^([ \t]*)#(?=[ \t]*(?:///|(?:ruff|flake8|ty|type)[ \t]*:))[^\n\"']*", re.MULTILINE | re.IGNORECASE
-)
-_EXPECTS = re.compile(r"(?:async )?with\b.*(?:[rR]aises|suppress\(|[wW]arns)")
-_HANDLES = re.compile(r"except\b.*\b(?:Name|Attribute|Type|Import|ModuleNotFound)Error\b")
+_FILE_DIRECTIVE = re.compile(r"(?im)^([ \t]*)#(?=[ \t]*(?:///|(?:ruff|flake8|ty|type)[ \t]*:))[^\n\"']*")
+_EXPECTS = re.compile(r"(?:async )?with\b.*(?:[rR]aises|suppress\()")
 
 
 def disarmed(code: str) -> str:
@@ -19,18 +17,24 @@ def disarmed(code: str) -> str:
 
 
 def unexpected(found: Iterable[tuple[Text, int, Finding]]) -> Iterator[Finding]:
-    """The findings, each given with its text and row, but for those where the code expects to fail."""
-    guarded: dict[int, set[int]] = {}
+    """The findings, each given with its text and row, but for those whose very failure the code expects."""
+    guards: dict[int, defaultdict[int, list[str]]] = {}
     for text, row, finding in found:
-        if id(text) not in guarded:
-            guarded[id(text)] = _guarded_rows(text.lines)
-        if finding.is_syntax_error or row not in guarded[id(text)]:
+        if id(text) not in guards:
+            guards[id(text)] = _guards(text.lines)
+        if not any(_expects(guard, finding.rule) for guard in guards[id(text)][row]):
             yield finding
 
 
-def _guarded_rows(lines: list[str]) -> set[int]:
-    """The rows in `with raises(...)`, and in a `try` that probes for a name, an attribute or a signature."""
-    rows: set[int] = set()
+def _expects(guard: str, rule: Rule) -> bool:
+    if rule.id == "B015":
+        return not guard.startswith("except")
+    return any(error in guard for error in re.findall(r"\w+Error", rule.advice))
+
+
+def _guards(lines: list[str]) -> defaultdict[int, list[str]]:
+    """For each row, the `with raises(...)` headers and the first `except` clauses that cover it."""
+    guards: defaultdict[int, list[str]] = defaultdict(list)
     blocks: list[tuple[int, int, str]] = []
     for row, line in enumerate([*lines, "pass"], 1):
         code = line.lstrip()
@@ -39,8 +43,9 @@ def _guarded_rows(lines: list[str]) -> set[int]:
         indent = len(line) - len(code)
         while blocks and blocks[-1][0] >= indent:
             _, start, header = blocks.pop()
-            if not header.startswith("try:") or _HANDLES.match(code):
-                rows.update(range(start + 1, row))
+            guard = code if header.startswith("try:") else header
+            for covered in range(start + 1, row) if guard is header or guard.startswith("except") else ():
+                guards[covered].append(guard)
         if code.startswith("try:") or _EXPECTS.match(code):
             blocks.append((indent, row, code))
-    return rows
+    return guards

@@ -14,6 +14,7 @@ from .texts import Text
 
 _OPTIONS = ["--isolated", "--no-cache", "--no-respect-gitignore", "--exit-zero", "--output-format=json"]
 _NEWEST_SYNTAX = "--target-version=py315"
+_MUTATORS = "add|append|clear|discard|extend|insert|pop|remove|setdefault|sort|update"
 _LINE_NUMBER = re.compile(r" (?:from|on|at) line \d+")
 
 
@@ -45,6 +46,8 @@ def _findings(located: list[tuple[Text, Any]], change: Change) -> Iterator[tuple
             continue
         if (location := text.locate(start["row"], end["row"])) is None:
             continue
+        if rule.id == "B006" and not _default_can_change(text, start["row"], start["column"]):
+            continue
         fix = None
         if item["fix"] and item["fix"]["applicability"] == "safe" and text.side is Side.NEW:
             if text.file not in sources:
@@ -52,6 +55,17 @@ def _findings(located: list[tuple[Text, Any]], change: Change) -> Iterator[tuple
             fix = _fixed(text, start["row"], location, item["fix"]["edits"], sources[text.file])
         subject = text.excerpt(start["row"], start["column"], end["row"], end["column"])
         yield text, start["row"], Finding(rule, location, message, subject, fix)
+
+
+def _default_can_change(text: Text, row: int, column: int) -> bool:
+    """A mutable default that the function only reads is a matter of style."""
+    parameter = re.search(r"(\w+)\s*(?::[^=:]*)?=\s*$", text.lines[row - 1][: column - 1])
+    if parameter is None:
+        return False
+    body = re.split(r"\n\s*(?:async def|def|class) ", "\n".join(text.lines[row : row + 200]))[0]
+    name = rf"(?<![\w.]){parameter[1]}"
+    changed = rf"{name}(?:\.(?:{_MUTATORS})\(|\[.*\] *[-+|]?=[^=]| *[+|]=)|del {name}\["
+    return bool(re.search(rf"{changed}|(?:\.\w+ =|return) {name} *$", body, re.MULTILINE))
 
 
 def _fixed(text: Text, first: int, at: Location, edits: list[Any], source: dict[int, str]) -> str | None:

@@ -67,6 +67,9 @@ def _spelled_out(rule: Any, terms: dict[str, Any]) -> Any:
     if not isinstance(rule, dict):
         return rule
     spelled = {key: _spelled_out(value, terms) for key, value in rule.items() if key != "is"}
+    if "regex" in rule:
+        # ast-grep compiles a rule at each search, and Unicode's word class makes that several times slower.
+        spelled["regex"] = rule["regex"].replace(r"\w", "[[:word:]]")
     if "is" in rule:
         term = terms[rule["is"]]
         definition = {"any": [{"kind": kind} for kind in term.split()]} if isinstance(term, str) else term

@@ -3,13 +3,15 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
 
 from reviewer.domain import Language
 
 from .findings import Finding, rules_of
+from .fragments import brackets
 from .texts import Text
 
 if TYPE_CHECKING:
@@ -25,6 +27,19 @@ _HEADERS = {
 }
 _SCRIPT_HEADERS = ["class C {", "switch (x) {"]
 _BRACKETS = ("()", "[]", "{}")
+_BODIES = ("block", "statement_block", "constructor_body")
+_PREPROCESSED = (Language.C, Language.CPP)
+_DIRECTIVE = re.compile(r"^[ \t]*#(?:\\\n|[^\n])*", re.MULTILINE)
+_CONDITIONAL_CODE = re.compile(r"^[ \t]*#[ \t]*(?:el|if 0|define)(?:\\\n|[^\n])*(?:\n(?![ \t]*#)[^\n]*)*", re.MULTILINE)
+_UNENDED_STATEMENT = re.compile(
+    r"""\s+(?:(?:return|throw|break|continue)\b|[\w .,*<>\[\]-]+ [-+|&]?= |[a-z][\w.>-]*\()(?:(?!//).)*(?<=[\w)\]"'])"""
+)
+_MAX_TRIALS = 5
+_MACRO_SIGNS = re.compile(r"\b[A-Z][A-Z0-9_]+\s*(?:\(|$)|\b__|for_?each|^\s*[#{]|\\$", re.MULTILINE | re.ASCII)
+_GROWING_SYNTAX = re.compile(
+    r"\b(?:case|instanceof|new|make|type|typeof|import|using|satisfies|as|const \{|async|dyn|impl|fn|raw|try|box|"
+    r"yield|default|declare|abstract|accessor|super|this\()(?!\w)|[@#$~?]|\w<|\.\.|\w!|\w\[.*\]\(|\w\s*:\s*\S"
+)
 
 
 @dataclass(frozen=True)
@@ -74,40 +89,71 @@ def _readings(text: Text, language: Language) -> Iterator[tuple[str, Language]]:
 
 
 def errors(text: Text, tree: Tree) -> Iterator[Finding]:
-    """The faults that are errors in any dialect and version of the language."""
+    """The faults that are errors in any dialect and version of the language.
+
+    Macros and syntax newer than the grammar also trip the parser, so a fault must look like a slip as well.
+    """
     if not tree.faults or "@flow" in text.code[:2000]:
         return
-    for row, message in _bracket_errors(text, tree) or _statement_errors(text, tree):
-        if location := text.locate(row + 1, row + 1):
-            yield Finding(rules_of("ast-grep")["invalid-syntax"], location, message)
+    slip = _conflict_marker(text) or _unpaired_bracket(text, tree)
+    slip = slip or _missing_semicolon(text, tree) or _stray_token(text, tree)
+    if slip and (location := text.locate(slip.row + 1, slip.row + 1)):
+        yield Finding(rules_of("ast-grep")["invalid-syntax"], location, slip.message)
 
 
-def _bracket_errors(text: Text, tree: Tree) -> list[tuple[int, str]]:
-    if tree.language in (Language.C, Language.CPP) and _has_lopsided_directives(text.code):
-        return []
-    tokens = [node.kind()[-1] for node in tree.root.find_all(regex=r"^\$?[()\[\]{}]$") if not node.is_named()]
-    for opener, closer in map(tuple, _BRACKETS):
-        if surplus := tokens.count(opener) - tokens.count(closer):
-            message = f"A `{opener}` is never closed" if surplus > 0 else f"A `{closer}` closes nothing"
-            return [(tree.faults[0].range().start.line, message)]
-    return []
+class _Slip(NamedTuple):
+    row: int
+    message: str
 
 
-def _has_lopsided_directives(code: str) -> bool:
-    """Whether the preprocessor may supply or remove a bracket, so that counting them proves nothing."""
-    pieces = re.findall(r"^[ \t]*#[ \t]*(?:if|el|define)(?:\\\n|[^\n])*((?:\n(?![ \t]*#)[^\n]*)*)", code, re.MULTILINE)
-    branches = re.search(r"^[ \t]*#[ \t]*(?:el|if 0)", code, re.MULTILINE)
-    return bool(branches) and any(
-        piece.count(a) != piece.count(b) for piece in pieces for a, b in map(tuple, _BRACKETS)
-    )
+def _conflict_marker(text: Text) -> _Slip | None:
+    rows = (row for row, line in enumerate(text.lines) if line.startswith("<<<<<<< "))
+    return next((_Slip(row, "A merge conflict is unresolved") for row in rows), None)
 
 
-def _statement_errors(text: Text, tree: Tree) -> list[tuple[int, str]]:
-    found = []
-    for node in tree.faults:
-        row = min(node.range().start.line, len(text.lines) - 1)
-        if node.kind() == "ERROR":
-            found.append((row, "The parser cannot read this line"))
-        else:
-            found.append((row, f"`{node.kind()}` is missing"))
-    return found
+def _unpaired_bracket(text: Text, tree: Tree) -> _Slip | None:
+    """Both the parser's tokens and a plain scan must be uneven, since either can be misled by an odd string."""
+    code = text.code
+    if tree.language in _PREPROCESSED:
+        if any(_surplus(part, pair) for part in _CONDITIONAL_CODE.findall(code) for pair in _BRACKETS):
+            return None
+        code = _DIRECTIVE.sub("", code)
+    tokens = "".join(node.text() for node in tree.root.find_all(regex=r"^\$?[()\[\]{}]$") if not node.is_named())
+    scanned = "".join(brackets(code))
+    for pair in _BRACKETS:
+        if (surplus := _surplus(tokens, pair)) and _surplus(scanned, pair):
+            message = f"A `{pair[0]}` is never closed" if surplus > 0 else f"A `{pair[1]}` closes nothing"
+            return _Slip(tree.faults[0].range().start.line, message)
+    return None
+
+
+def _surplus(code: str, pair: str) -> int:
+    return code.count(pair[0]) - code.count(pair[1])
+
+
+def _missing_semicolon(text: Text, tree: Tree) -> _Slip | None:
+    """A plain statement beside a fault, if a semicolon after it removes that fault."""
+    starts = (node.range().start.line for node in tree.faults)
+    rows = sorted({row for start in starts for row in (start - 1, start) if 0 <= row < len(text.lines)})
+    for row in islice((row for row in rows if _could_end_a_statement(text, row)), _MAX_TRIALS):
+        code = "\n".join([*text.lines[:row], f"{text.lines[row]};", *text.lines[row + 1 :]])
+        if len(parse(replace(text, code=code)).faults) < len(tree.faults):
+            return _Slip(row, "The statement lacks its `;`")
+    return None
+
+
+def _could_end_a_statement(text: Text, row: int) -> bool:
+    if not _UNENDED_STATEMENT.fullmatch(text.lines[row]):
+        return False
+    return text.language not in _PREPROCESSED or not _MACRO_SIGNS.search("\n".join(text.lines[row : row + 2]))
+
+
+def _stray_token(text: Text, tree: Tree) -> _Slip | None:
+    """A file's first fault, if it is in plain code: languages grow by new words, types and patterns."""
+    node = tree.faults[0]
+    row = node.range().start.line
+    if tree.language in _PREPROCESSED or row != node.range().end.line or row >= len(text.lines):
+        return None
+    if _GROWING_SYNTAX.search(text.lines[row]) or not any(above.kind() in _BODIES for above in node.ancestors()):
+        return None
+    return _Slip(row, f"`{node.text()[:40]}` is out of place" if node.text() else "The statement is incomplete")

@@ -22,6 +22,7 @@ _STAR_IMPORT = re.compile(r"^[ \t]*from\s+\S+\s+import\s*\*", re.MULTILINE)
 _MAKES_NAMES = re.compile(rf"{_STAR_IMPORT.pattern}|\b(?:globals|locals|vars)\(\)|\bsys\.modules\[", re.MULTILINE)
 _OWN_ATTRIBUTE = re.compile(r"(?:Class|Object of type) `(?:Self@|_*[A-Z](?!iteral))[^`]*` has no attribute `(\w+)`")
 _SETS_ATTRIBUTE = re.compile(r"""\bdef (\w+)|\.(\w+) *[:=](?!=)|^ +(\w+)(?: =|: )|attr\(\w+, ["'](\w+)""", re.MULTILINE)
+_PLACE = re.compile(r" @ [^`]*?:\d+(?::\d+)?")
 _EXCUSED = re.compile(r"#\s*(?:(?:type|pyright|pyrefly|ty):\s*ignore|noqa(?!:)|noqa:.*\bF82|pylint:\s*disable)")
 
 
@@ -87,7 +88,7 @@ def _relative(path: str, folder: Path) -> str:
 def _findings(located: list[tuple[Text | None, Any]], whole_repository: bool) -> Iterator[tuple[Text, int, Finding]]:
     for text, item in located:
         rule = rules_of("ty").get(item["check_name"])
-        message = item["description"].removeprefix(f"{item['check_name']}: ")
+        message = _PLACE.sub("", item["description"].removeprefix(f"{item['check_name']}: "))
         if text is None or rule is None or not rule.accepts(message):
             continue
         if message.startswith("Module ") and not whole_repository and not _about_the_library(message):

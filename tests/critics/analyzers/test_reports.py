@@ -1,0 +1,127 @@
+import json
+import subprocess
+
+import pytest
+
+from reviewer.critics.analyzers import AnalyzersCritic, reports, tools
+from reviewer.domain import Evidence, InputError, Severity
+from tests.critics.analyzers.helpers import Files, claims, found
+from tests.support.changes import edit
+
+SCRIPT = edit("bin/my tool.sh", "cd /\nls\n", "cd /\nrm $dir\nls\n", whole=False)
+DIAGNOSTIC = {
+    "message": "Quote this.",
+    "location": {"path": "bin/my tool.sh", "range": {"start": {"line": 2, "column": 4}}},
+    "severity": "ERROR",
+    "code": {"value": "SC2086"},
+    "suggestions": [{"range": {"start": {"line": 2, "column": 4}, "end": {"line": 2, "column": 8}}, "text": '"$dir"'}],
+}
+
+
+def sarif(place=None, line=2, run=None, **fields):
+    physical = {"artifactLocation": place or {"uri": "bin/my%20tool.sh"}, "region": {"startLine": line}}
+    result = {"ruleId": "SC2086", "message": {"text": "Quote this."}, "locations": [{"physicalLocation": physical}]}
+    run = {"tool": {"driver": {"name": "shellcheck"}}, "results": [result | fields]} | (run or {})
+    return json.dumps({"version": "2.1.0", "runs": [run]}, indent=1)
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(text, encoding="utf-8"):
+        (tmp_path / "report").write_bytes(text.encode(encoding) if isinstance(text, str) else text)
+        return [tmp_path / "report"]
+
+    return save
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        sarif(level="error"),
+        json.dumps({"source": {"name": "shellcheck"}, "diagnostics": [DIAGNOSTIC]}, indent=1),
+        2 * (json.dumps(DIAGNOSTIC | {"source": {"name": "shellcheck"}}) + "\n\n"),
+    ],
+    ids=["sarif", "rdjson", "rdjsonl"],
+)
+def test_formats_and_encodings(save, text, encoding):
+    [claim] = claims(SCRIPT, findings=save(text.replace("\n", "\r\n"), encoding))
+    assert (claim.title, claim.quote, claim.severity) == ("Quote this", "rm $dir", Severity.HIGH)
+    assert claim.evidence == (Evidence("shellcheck SC2086", "Quote this."),)
+    assert claim.fix == (None if "runs" in text else 'rm "$dir"')
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        {"uri": "file:///home/ci/repo/bin/my%20tool.sh"},
+        {"uri": "file:///C:/repo/bin/my%20tool.sh"},
+        {"uri": "C:\\repo\\bin\\my tool.sh"},
+        {"uri": ".\\bin\\my tool.sh"},
+        {"uri": "my%20tool.sh"},
+        {"uri": "my%20tool.sh", "uriBaseId": "BIN"},
+        {"uri": "bin/my%20tool.sh", "uriBaseId": "%SRCROOT%"},
+        {"index": 0},
+    ],
+)
+def test_paths(save, place):
+    run = {
+        "originalUriBaseIds": {"BIN": {"uri": "bin/", "uriBaseId": "ROOT"}, "ROOT": {"uri": "file:///repo/"}},
+        "artifacts": [{"location": {"uri": "bin/my%20tool.sh"}}],
+    }
+    assert found(SCRIPT, findings=save(sarif(place, run=run))) == [("SC2086", 2)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        sarif(suppressions=[{"kind": "inSource"}]),
+        sarif(kind="pass"),
+        sarif(baselineState="unchanged"),
+        sarif(locations=[]),
+        sarif(line=1),
+        sarif(line=99, baselineState="new"),
+        sarif({"uri": "other/bin/my%20tool.sh"}),
+        sarif({"uri": "/repo/copy/bin/my%20tool.sh"}),
+        "",
+        '{"source": {"name": "quiet"}}',
+    ],
+)
+def test_results_that_are_left_out(save, text):
+    assert found(SCRIPT, findings=save(text), head=Files({"copy/bin/my tool.sh": ""})) == []
+
+
+def test_a_result_that_the_tool_calls_new_may_be_on_an_untouched_line(save):
+    assert found(SCRIPT, findings=save(sarif(line=3, baselineState="new"))) == [("SC2086", 3)]
+
+
+@pytest.mark.parametrize("form", ["sarif", "rdjson"])
+def test_a_real_tools_report(save, tmp_path, form):
+    (tmp_path / "a.py").write_text(code := "import os\nprint(gone)\n")
+    command = [tools.executable("ruff"), "check", "--isolated", "--no-cache", "--select=F", f"--output-format={form}"]
+    report = subprocess.run([*command, tmp_path / "a.py"], capture_output=True).stdout
+    made = claims(edit("a.py", None, code), findings=save(report))
+    assert [(claim.quote, len(claim.evidence)) for claim in made] == [("import os", 1), ("print(gone)", 2)]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('{"runs": [', "not JSON"),
+        ("[1]", "not SARIF, rdjson or rdjsonl"),
+        ('{"runs": [{}]}', r"runs\.0\.tool: Field required"),
+        (b"\x89PNG\xff", "not text"),
+        ("[" * 100_000, "nested too deeply"),
+        (" " * (2**20 + 1), "larger than the limit of 1 MB"),
+    ],
+    ids=range(6),
+)
+def test_bad_reports_are_refused_with_the_cause(save, monkeypatch, content, cause):
+    monkeypatch.setattr(reports, "MAX_MEGABYTES", 1)
+    with pytest.raises(InputError, match=cause):
+        AnalyzersCritic(save(content))
+
+
+def test_a_missing_report_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"gone\.sarif: No such file"):
+        AnalyzersCritic([tmp_path / "gone.sarif"])
