@@ -7,16 +7,16 @@ from functools import partial
 from reviewer.claims import identify, merge
 from reviewer.domain import Change, Critic, Effort, Review
 
-Watcher = Callable[[Change, str, int, int], None]
-"""Told the change, the critic's name, and how many of its steps are done of how many."""
+Watcher = Callable[[str, int, int], None]
+"""Told the critic's name, and how many of its steps are done of how many."""
 
 
-def unwatched(change: Change, critic: str, done: int, total: int) -> None:
+def unwatched(critic: str, done: int, total: int) -> None:
     """For callers who show no progress."""
 
 
 def review_change(change: Change, critics: Sequence[Critic], effort: Effort, watcher: Watcher = unwatched) -> Review:
-    critiques = [critic.critique(change, partial(watcher, change, critic.name)) for critic in critics]
+    critiques = [critic.critique(change, partial(watcher, critic.name)) for critic in critics]
     claims = identify(change, merge(claim for critique in critiques for claim in critique.claims))
     return Review(
         change=change,

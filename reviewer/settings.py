@@ -1,16 +1,16 @@
 """The one settings object. Flags beat the environment, which beats the project's `reviewer.toml`, then the user's."""
 
+import codecs
 import logging
 import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal
 
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 
-from reviewer.domain import Effort, InputError
+from reviewer.domain import CriticName, Effort, InputError
 
 CONFIG_NAME = "reviewer.toml"
 PROJECT_KEYS = frozenset({"critics", "effort", "model", "skip"})
@@ -27,8 +27,6 @@ _VARIABLES = {
     "OPENAI_API_KEY": "api_key",
     "OPENAI_API_VERSION": "api_version",
 }
-
-CriticName = Literal["model", "analyzers"]
 
 
 def data_folder() -> Path:
@@ -55,19 +53,24 @@ class Settings(BaseModel):
     """SARIF or rdjson files from other tools, for the `analyzers` critic."""
 
     model: str | None = None
-    base_url: str | None = Field(None, repr=False)
+    base_url: str | None = Field(default=None, repr=False)
     api_key: SecretStr | None = None
     api_version: str | None = None
     """Only for Azure OpenAI's dated API."""
-    context_tokens: int | None = Field(None, ge=1024)
+    context_tokens: int | None = Field(default=None, ge=1024)
     """The model's context window, where the server does not tell it."""
-    input_price: float | None = Field(None, ge=0)
+    input_price: float | None = Field(default=None, ge=0)
     """Per million prompt tokens."""
-    output_price: float | None = Field(None, ge=0)
-    concurrency: int = Field(4, ge=1, le=256)
-    timeout: float = Field(300, gt=0)
+    output_price: float | None = Field(default=None, ge=0)
+    concurrency: int = Field(default=4, ge=1, le=256)
+    timeout: float = Field(default=300, gt=0)
     """Seconds allowed for one call."""
     cache: bool = True
+
+    @property
+    def has_endpoint(self) -> bool:
+        """A key that happens to be in the environment is no request to send code anywhere."""
+        return bool(self.model or self.base_url)
 
     @field_validator("base_url")
     @classmethod
@@ -88,37 +91,36 @@ def parse_settings(values: Mapping[str, object]) -> Settings:
 
 def complete_settings(given: Settings, project_file: str | None = None) -> Settings:
     """Fill what `given` leaves unset. `project_file` is the text of the repository's own file."""
-    project = _parse(project_file or "", f"the repository's {CONFIG_NAME}")
-    if ignored := sorted(project.keys() - PROJECT_KEYS):
-        logging.getLogger(__name__).warning(
-            "Ignoring %s in the repository's %s, which may set only %s. Your own settings go in %s.",
-            ", ".join(ignored),
-            CONFIG_NAME,
-            ", ".join(sorted(PROJECT_KEYS)),
-            user_config_file(),
-        )
-    allowed = {key: value for key, value in project.items() if key in PROJECT_KEYS}
     environment = {key: value for name, key in _VARIABLES.items() if (value := os.environ.get(name, "").strip())}
-    return parse_settings(_user_settings() | allowed | environment | given.model_dump(exclude_unset=True))
+    stated = environment | given.model_dump(exclude_unset=True)
+    own_file = _parse(read_config(user_config_file()), str(user_config_file()))
+    users = parse_settings(own_file | stated)
+    project = _parse(project_file, f"the repository's {CONFIG_NAME}")
+    # Naming a model would send code to OpenAI, so a repository may choose only among the user's own endpoint's.
+    allowed = PROJECT_KEYS if users.has_endpoint else PROJECT_KEYS - {"model"}
+    if ignored := sorted(project.keys() - allowed):
+        message = "Ignoring %a in the repository's %s. Only you can set that, as in %s."
+        logging.getLogger(__name__).warning(message, ", ".join(ignored), CONFIG_NAME, user_config_file())
+    return parse_settings(own_file | {key: project[key] for key in project.keys() & allowed} | stated)
 
 
 def _describe(message: str) -> str:
     return message.removeprefix("Value error, ").replace("Extra inputs are not permitted", "there is no such setting")
 
 
-def _user_settings() -> dict[str, object]:
-    path = user_config_file()
+def read_config(path: Path) -> str | None:
     try:
-        return _parse(path.read_text(encoding="utf-8"), str(path))
+        data = path.read_bytes()
+        return data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8")
     except FileNotFoundError:
-        return {}
-    except (OSError, UnicodeDecodeError) as error:
+        return None
+    except (OSError, UnicodeError) as error:
         raise InputError(f"Cannot read {path}: {error}.") from None
 
 
-def _parse(text: str, name: str) -> dict[str, object]:
+def _parse(text: str | None, name: str) -> dict[str, object]:
     try:
-        table = tomllib.loads(text.removeprefix("\ufeff"))
+        table = tomllib.loads((text or "").removeprefix("\ufeff"))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"Cannot read {name}: {error}.") from None
     return {key.replace("-", "_"): value for key, value in table.items()}

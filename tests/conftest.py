@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from reviewer.store import Store
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -16,3 +18,12 @@ def own_user_folders(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+
+
+@pytest.fixture
+def store(tmp_path, monkeypatch):
+    """An empty store, which the command line uses too."""
+    monkeypatch.setenv("REVIEWER_DB", str(tmp_path / "reviewer.db"))
+    opened = Store(str(tmp_path / "reviewer.db"))
+    yield opened
+    opened.close()

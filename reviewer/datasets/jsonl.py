@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO, Any, Literal
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
@@ -22,7 +22,7 @@ class _Header:
     version: int
 
 
-@with_config(ConfigDict(allow_inf_nan=False))
+@with_config(ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True))
 @dataclass(frozen=True, slots=True)
 class _Line(_Header):
     review: Review
@@ -33,6 +33,7 @@ class _Line(_Header):
 
 _HEADER = TypeAdapter(_Header)
 _LINE = TypeAdapter(_Line)
+_NOT_STORED: Any = {"review": {"change": {"base", "head"}, "critiques": {"__all__": {"claims"}}}}
 
 
 def write_jsonl(reviews: Iterable[LabelledReview], out: IO[bytes]) -> int:
@@ -40,7 +41,7 @@ def write_jsonl(reviews: Iterable[LabelledReview], out: IO[bytes]) -> int:
     count = 0
     for labelled in reviews:
         line = _Line("reviewer", VERSION, labelled.review, labelled.verdicts, labelled.revisions, labelled.finishes)
-        record = _LINE.dump_python(line, mode="json", exclude={"review": {"critiques": {"__all__": {"claims"}}}})
+        record = _LINE.dump_python(line, mode="json", exclude=_NOT_STORED)
         record["review"]["status"] = labelled.review.status
         # ASCII, so that no reader takes a line separator inside a string for the end of the line.
         out.write(json.dumps(record).encode() + b"\n")

@@ -7,7 +7,8 @@ from .errors import InputError, ReviewerError, StoreError
 from .identity import digest, new_id, now
 from .labelled import Finish, LabelledReview, Revision
 from .languages import Language, language_of
-from .reviews import Critic, Critique, Effort, Gap, Progress, Review, Status, no_progress
+from .reviews import Critic, CriticName, Critique, Effort, Gap, Progress, Review, Status, no_progress
+from .text import counted, printable
 from .verdicts import Arm, Decision, Labeller, LabellerKind, Reason, Verdict, latest
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Change",
     "Claim",
     "Critic",
+    "CriticName",
     "Critique",
     "Decision",
     "Effort",
@@ -52,10 +54,12 @@ __all__ = [
     "StoreError",
     "Usage",
     "Verdict",
+    "counted",
     "digest",
     "language_of",
     "latest",
     "new_id",
     "no_progress",
     "now",
+    "printable",
 ]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from .identity import digest
 
@@ -103,6 +103,7 @@ class FileChange:
         return "".join(f"{line}\n" for line in lines)
 
 
+@runtime_checkable
 class Snapshot(Protocol):
     """The files of a repository on one side of a change. Safe to read from several threads."""
 

@@ -19,6 +19,11 @@ class Status(StrEnum):
     WAITING = "waiting"
 
 
+class CriticName(StrEnum):
+    MODEL = "model"
+    ANALYZERS = "analyzers"
+
+
 class Effort(StrEnum):
     QUICK = "quick"
     STANDARD = "standard"

@@ -73,6 +73,8 @@ class Verdict:
     def __post_init__(self) -> None:
         if self.reason is not None and self.decision is not Decision.REJECT:
             raise InputError("A reason goes only with reject.")
+        if self.selection_probability is not None and not 0 < self.selection_probability <= 1:
+            raise InputError("A selection probability must be above 0 and at most 1.")
 
     @property
     def labeller_id(self) -> str:

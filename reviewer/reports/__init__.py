@@ -2,17 +2,19 @@
 
 from .diagnostics import to_rdjsonl, to_sarif
 from .markdown import claims_as_markdown, to_markdown
-from .plain import describe_gap, printable
+from .plain import critics_line, failures, headline, usage_line
 from .structured import to_json
 from .terminal import to_terminal
 
 __all__ = [
     "claims_as_markdown",
-    "describe_gap",
-    "printable",
+    "critics_line",
+    "failures",
+    "headline",
     "to_json",
     "to_markdown",
     "to_rdjsonl",
     "to_sarif",
     "to_terminal",
+    "usage_line",
 ]

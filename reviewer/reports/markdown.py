@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from reviewer.domain import Change, Claim, LabelledReview, Verdict, language_of
+from reviewer.domain import Change, Claim, LabelledReview, Verdict, language_of, printable
 
 from . import plain
 
@@ -51,7 +51,7 @@ def _claim(change: Change, claim: Claim, verdicts: Sequence[Verdict]) -> Iterato
 
 
 def _document(blocks: Iterable[str]) -> str:
-    return plain.printable("".join(f"{block}\n\n" for block in blocks if block)).removesuffix("\n")
+    return printable("".join(f"{block}\n\n" for block in blocks if block)).removesuffix("\n")
 
 
 def _bullets(items: Iterable[str]) -> str:

@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from reviewer.domain import Change, Claim, LabelledReview, Location, Review, Severity, Status, Verdict
+from reviewer.domain import Change, Claim, LabelledReview, Location, Review, Severity, Status, Verdict, printable
 
 from . import plain
 
@@ -27,7 +27,7 @@ def to_terminal(labelled: LabelledReview) -> RenderableType:
 
 
 def _text(text: str, style: str = "") -> Text:
-    return Text(plain.printable(text), style=style, overflow="fold")
+    return Text(printable(text), style=style, overflow="fold")
 
 
 def _indented(text: str, style: str = "") -> Padding:

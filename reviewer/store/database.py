@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ from sqlmodel import Session
 from reviewer.domain import InputError, StoreError
 
 MIGRATIONS = Path(__file__).parent / "migrations"
-VERSION_TABLE = "reviewer_version"
+_VERSION = sa.table("alembic_version", sa.column("version_num"))
 _LOCK_WAIT_SECONDS = 30
 
 
@@ -27,8 +28,14 @@ class Database:
         self._writer = threading.Lock()
         url = self._engine.url
         self.name = str(url.database) if self._sqlite else url.set(query={}).render_as_string(hide_password=True)
-        if not self._is_current():
-            self._upgrade()
+        # Closing folds SQLite's log into the main file, so that a copy of that file is whole.
+        self.close = weakref.finalize(self, self._engine.dispose)
+        try:
+            if not self._is_current():
+                self._upgrade()
+        except StoreError:
+            self.close()
+            raise
 
     @contextmanager
     def read(self) -> Iterator[Session]:
@@ -47,9 +54,6 @@ class Database:
         """Empty SQLite's log, where the text of deleted rows lingers."""
         self._pragma("wal_checkpoint(TRUNCATE)")
 
-    def close(self) -> None:
-        self._engine.dispose()
-
     @contextmanager
     def _transaction(self, sqlite_begin: str) -> Iterator[Session]:
         with self._explaining_errors(), Session(self._engine, expire_on_commit=False) as session:
@@ -64,6 +68,8 @@ class Database:
         except DBAPIError as error:
             # The driver's own message, since SQLAlchemy's adds the statement and with it the user's text.
             raise StoreError(f"Cannot use the database {self.name}: {str(error.orig).strip()}.") from error
+        except UnicodeEncodeError:
+            raise InputError("Some text is not valid Unicode, so nothing was stored. Check the locale.") from None
 
     def _pragma(self, pragma: str) -> None:
         if self._sqlite:
@@ -75,13 +81,11 @@ class Database:
         known = sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("*.py"))
         with self.read() as session:
             tables = sa.inspect(session.connection()).get_table_names()
-            if VERSION_TABLE not in tables:
-                if tables:
-                    raise StoreError(f"{self.name} belongs to another program. Set REVIEWER_DB to a new database.")
+            if not tables:
                 return False
-            version = session.connection().scalar(
-                sa.select(sa.column("version_num")).select_from(sa.table(VERSION_TABLE))
-            )
+            if not {_VERSION.name, "verdict"} <= set(tables):
+                raise StoreError(f"{self.name} belongs to another program. Set REVIEWER_DB to a new database.")
+            version = session.connection().scalar(sa.select(_VERSION))
         if version not in known:
             raise StoreError(
                 f"The database {self.name} was written by a newer version of reviewer (its format is {version}, "

@@ -42,12 +42,15 @@ class Store:
     def add(self, review: Review) -> None:
         self.merge([LabelledReview(review)])
 
-    def merge(self, incoming: Iterable[LabelledReview]) -> None:
-        """Add whatever is not here yet: all of it, or none if `incoming` raises."""
+    def merge(self, incoming: Iterable[LabelledReview]) -> int:
+        """Add whatever is not here yet: all of it, or none if `incoming` raises. Returns how many came in."""
+        count = 0
         with self._database.write() as session:
             for labelled in incoming:
                 reviews.insert(session, labelled.review)
                 labels.insert(session, labelled)
+                count += 1
+        return count
 
     def get(self, review_id: str) -> LabelledReview:
         with self._database.read() as session:

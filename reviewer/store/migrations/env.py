@@ -2,7 +2,5 @@
 
 from alembic import context
 
-from reviewer.store.database import VERSION_TABLE
-
-context.configure(connection=context.config.attributes["connection"], version_table=VERSION_TABLE)
+context.configure(connection=context.config.attributes["connection"])
 context.run_migrations()

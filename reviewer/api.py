@@ -1,0 +1,124 @@
+"""The commands, as methods."""
+
+from __future__ import annotations
+
+import builtins
+import os
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, Self, TypeVar
+
+from reviewer.changes import read_changes
+from reviewer.datasets import read_jsonl, replacing, write_jsonl
+from reviewer.domain import Decision, InputError, LabelledReview, LabellerKind, Reason, Review, Verdict
+from reviewer.settings import Settings
+from reviewer.workspace import Workspace, own_name
+
+if TYPE_CHECKING:
+    from reviewer.measure import Metrics
+    from reviewer.store import ReviewSummary
+
+AnyPath = str | os.PathLike[str]
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+class Reviewer:
+    """What `settings` leaves unset comes from the environment and the configuration files.
+
+    Wherever an id is asked for, its first few characters will do. Bad input raises `InputError`.
+    """
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        self._workspace = Workspace(settings or Settings())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._workspace.close()
+
+    def review(
+        self,
+        *sources: AnyPath,
+        repo: AnyPath | None = None,
+        staged: bool = False,
+        allow_empty: bool = False,
+        dry_run: bool = False,
+    ) -> builtins.list[Review]:
+        """Review diff files, folders of them, commits or ranges; with no source, uncommitted work.
+
+        A critic's failure raises nothing: look at each review's `status`.
+        """
+        folder = None if repo is None else Path(repo)
+        names, reviews = [os.fspath(source) for source in sources], []
+        for change in read_changes(names, repo=folder, staged=staged, allow_empty=allow_empty):
+            if isinstance(change, InputError):
+                raise change
+            reviews.append(self._workspace.review(change, dry_run=dry_run))
+        return reviews
+
+    def list(self, *, limit: int | None = None) -> builtins.list[ReviewSummary]:
+        """Newest first."""
+        return self._workspace.store.summaries(limit)
+
+    def show(self, review_id: str) -> LabelledReview:
+        return self._workspace.store.get(review_id)
+
+    def delete(self, review_id: str) -> None:
+        """Delete a review with its diff, its calls, and the verdicts on claims that no other review makes."""
+        self._workspace.store.delete(review_id)
+
+    def label(
+        self,
+        claim_id: str,
+        decision: str,
+        *,
+        reason: str | None = None,
+        comment: str = "",
+        name: str | None = None,
+        labeller: str = "person",
+        blind: bool = False,
+    ) -> Verdict:
+        """Record "accept", "reject" or "unsure". It is on disk when this returns."""
+        store = self._workspace.store
+        claim = store.claim(claim_id)
+        verdict = Verdict(
+            claim_id=claim.id,
+            revision=claim.revision,
+            decision=_choice(Decision, decision),
+            reason=None if reason is None else _choice(Reason, reason),
+            labeller=store.labeller(own_name() if name is None else name, _choice(LabellerKind, labeller)),
+            comment=comment,
+            blind=blind,
+        )
+        return store.record([verdict])[0]
+
+    def metrics(self, *, labeller: str = "person") -> Metrics:
+        """From people's verdicts, or with "model" from models' alone."""
+        from reviewer.measure import measure
+
+        return measure(self._workspace.store.ledger(_choice(LabellerKind, labeller)))
+
+    def export(self, to: AnyPath | BinaryIO) -> int:
+        """Write every review as lossless JSONL, and return how many there are."""
+        store = self._workspace.store
+        if not isinstance(to, str | os.PathLike):
+            return write_jsonl(store.everything(), to)
+        if Path(to).resolve() == Path(store.name).resolve():
+            raise InputError(f"{to} is the database itself. Export to another file.")
+        with replacing(Path(to)) as stream:
+            return write_jsonl(store.everything(), stream)
+
+    def import_(self, path: AnyPath) -> int:
+        """Add what an export holds and this database lacks, all or nothing. Returns how many reviews it holds."""
+        return self._workspace.store.merge(read_jsonl(Path(path)))
+
+
+def _choice(kind: type[Choice], value: str) -> Choice:
+    try:
+        return kind(value)
+    except ValueError:
+        raise InputError(f"{value!r} is not one of {', '.join(kind)}.") from None

@@ -1,0 +1,74 @@
+"""The command line. A command imports what it needs when it runs, so that help comes at once."""
+
+import io
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from reviewer.domain import ReviewerError
+
+from . import datasets, doctor, label, metrics, review, stored, web
+from .output import Exit, complain
+
+app = typer.Typer(
+    name="reviewer",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+app.command("demo")(web.demo)
+app.command("review")(review.review)
+app.command("ui")(web.ui)
+app.command("list")(stored.list_reviews)
+app.command("show")(stored.show)
+app.command("delete")(stored.delete)
+app.command("label")(label.label)
+app.command("metrics")(metrics.metrics)
+app.command("export")(datasets.export)
+app.command("import")(datasets.import_)
+app.command("doctor")(doctor.doctor)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"reviewer {version('reviewer')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """An AI code reviewer that tells you how often it is wrong.
+
+    New here? Run `reviewer demo`.
+
+    \b
+    Exit codes: 0 done; 1 a claim reached --fail-on; 2 bad input or usage;
+    3 a review is partial or failed.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    logging.basicConfig(format="%(message)s")
+    try:
+        app()
+    except ReviewerError as error:
+        complain(error)
+        sys.exit(Exit.BAD_INPUT)
+    except OSError as error:
+        complain(error)
+        # Otherwise Python tries the same unwritable output again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(Exit.BAD_INPUT)

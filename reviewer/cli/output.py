@@ -1,0 +1,81 @@
+"""Results go to standard output; progress and complaints go to standard error."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from enum import IntEnum, StrEnum
+from typing import TYPE_CHECKING
+
+from reviewer.domain import LabelledReview, printable
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+
+class Exit(IntEnum):
+    DONE = 0
+    CLAIM_FOUND = 1
+    BAD_INPUT = 2
+    INCOMPLETE = 3
+
+
+class ReviewFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    MARKDOWN = "markdown"
+    SARIF = "sarif"
+    RDJSONL = "rdjsonl"
+
+
+class PlainFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+def tell(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def complain(error: object) -> None:
+    tell(f"error: {error}")
+
+
+def display(renderable: RenderableType) -> None:
+    from rich.console import Console
+
+    console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 160)
+    console.print(renderable)
+
+
+class ReviewPrinter:
+    """Prints each review as it comes, or all at the end where the format is one document."""
+
+    def __init__(self, form: ReviewFormat) -> None:
+        self._form = form
+        self._held: list[LabelledReview] = []
+
+    def add(self, labelled: LabelledReview) -> None:
+        from reviewer import reports
+
+        match self._form:
+            case ReviewFormat.TEXT:
+                display(reports.to_terminal(labelled))
+            case ReviewFormat.MARKDOWN:
+                print(reports.to_markdown(labelled))
+            case ReviewFormat.RDJSONL:
+                print(reports.to_rdjsonl(labelled), end="")
+                tell(f"{reports.headline(labelled.review)}. {reports.critics_line(labelled.review)}.")
+            case ReviewFormat.JSON | ReviewFormat.SARIF:
+                self._held.append(labelled)
+        if self._form is not ReviewFormat.TEXT or not sys.stdout.isatty():
+            for failure in reports.failures(labelled.review):
+                tell(f"warning: {failure}")
+
+    def finish(self, errors: Sequence[str] = ()) -> None:
+        from reviewer import reports
+
+        if self._form is ReviewFormat.JSON:
+            print(reports.to_json(self._held, errors), end="")
+        elif self._form is ReviewFormat.SARIF:
+            print(reports.to_sarif(self._held, errors), end="")

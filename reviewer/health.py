@@ -1,0 +1,65 @@
+"""What is configured, reachable and missing."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from reviewer.critics import critic_names
+from reviewer.critics.analyzers import tool_versions
+from reviewer.domain import CriticName, ReviewerError, counted
+from reviewer.models import Endpoint
+from reviewer.settings import Settings, user_config_file
+from reviewer.workspace import Workspace
+
+
+class State(StrEnum):
+    OK = "ok"
+    ABSENT = "absent"
+    """Something optional that is not set up."""
+    PROBLEM = "problem"
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    name: str
+    state: State
+    detail: str
+
+
+def check_health(workspace: Workspace) -> Iterator[Check]:
+    """Contacts the configured endpoint, if there is one, but spends no tokens."""
+    settings, config = workspace.settings, user_config_file()
+    yield Check("settings", State.OK if config.exists() else State.ABSENT, str(config))
+    yield _database(workspace)
+    git = shutil.which("git")
+    yield Check("git", State.OK if git else State.ABSENT, git or "Without it, only diff files can be reviewed.")
+    yield Check("critics", State.OK, ", ".join(critic_names(settings)))
+    for tool in tool_versions():
+        yield Check(tool.name, State.OK if tool.version else State.PROBLEM, tool.version or str(tool.problem))
+    yield _endpoint(settings)
+    yield Check("privacy", State.OK, what_leaves(settings))
+
+
+def what_leaves(settings: Settings) -> str:
+    if CriticName.MODEL not in critic_names(settings):
+        return "No code leaves this machine."
+    return f"Changes, with evident secrets masked, are sent to {Endpoint(settings).address} and nowhere else."
+
+
+def _database(workspace: Workspace) -> Check:
+    try:
+        return Check("database", State.OK, f"{workspace.store.name} ({counted(workspace.store.count(), 'review')})")
+    except ReviewerError as error:
+        return Check("database", State.PROBLEM, str(error))
+
+
+def _endpoint(settings: Settings) -> Check:
+    if not settings.has_endpoint:
+        advice = "To connect one, set REVIEWER_MODEL, and OPENAI_API_KEY for OpenAI or OPENAI_BASE_URL for a server."
+        return Check("model", State.PROBLEM if CriticName.MODEL in settings.critics else State.ABSENT, advice)
+    health = Endpoint(settings).check()
+    if health.problem:
+        return Check("model", State.PROBLEM, health.problem)
+    window = f"{health.context_tokens:,} tokens of context" if health.context_tokens else "context window not told"
+    return Check("model", State.OK, f"{health.model} at {health.address}, {window}")
