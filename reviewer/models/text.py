@@ -12,7 +12,7 @@ def harmless(text: str) -> str:
 
 
 def estimate_tokens(text: str) -> int:
-    """On the high side for code, which runs at 3 to 4.5 bytes a token."""
+    """A small vocabulary can need somewhat more. The room kept for the reply absorbs that."""
     return len(text.encode(errors="replace")) // 3 + 1
 
 
