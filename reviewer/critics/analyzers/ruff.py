@@ -46,7 +46,7 @@ def _findings(located: list[tuple[Text, Any]], change: Change) -> Iterator[tuple
             continue
         if (location := text.locate(start["row"], end["row"])) is None:
             continue
-        if rule.id == "B006" and not _default_can_change(text, start["row"], start["column"]):
+        if _is_harmless(rule.id, text, start["row"], start["column"]):
             continue
         fix = None
         if item["fix"] and item["fix"]["applicability"] == "safe" and text.side is Side.NEW:
@@ -55,6 +55,13 @@ def _findings(located: list[tuple[Text, Any]], change: Change) -> Iterator[tuple
             fix = _fixed(text, start["row"], location, item["fix"]["edits"], sources[text.file])
         subject = text.excerpt(start["row"], start["column"], end["row"], end["column"])
         yield text, start["row"], Finding(rule, location, message, subject, fix)
+
+
+def _is_harmless(code: str, text: Text, row: int, column: int) -> bool:
+    if code == "PLR0124":
+        # A test of `__eq__`.
+        return text.lines[row - 1].lstrip().startswith(("assert", "self.assert"))
+    return code == "B006" and not _default_can_change(text, row, column)
 
 
 def _default_can_change(text: Text, row: int, column: int) -> bool:

@@ -32,7 +32,7 @@ _PREPROCESSED = (Language.C, Language.CPP)
 _DIRECTIVE = re.compile(r"^[ \t]*#(?:\\\n|[^\n])*", re.MULTILINE)
 _CONDITIONAL_CODE = re.compile(r"^[ \t]*#[ \t]*(?:el|if 0|define)(?:\\\n|[^\n])*(?:\n(?![ \t]*#)[^\n]*)*", re.MULTILINE)
 _UNENDED_STATEMENT = re.compile(
-    r"""\s+(?:(?:return|throw|break|continue)\b|[\w .,*<>\[\]-]+ [-+|&]?= |[a-z][\w.>-]*\()(?:(?!//).)*(?<=[\w)\]"'])"""
+    r"""\s+(?:(?:return|throw|break|continue)\b|[\w .,*<>\[\]-]+ [-+|&]?= |[a-z][\w.>-]*\()(?:(?!//|#\[).)*(?<=[\w)\]"'])"""
 )
 _MAX_TRIALS = 5
 _MACRO_SIGNS = re.compile(r"\b[A-Z][A-Z0-9_]+\s*(?:\(|$)|\b__|for_?each|^\s*[#{]|\\$", re.MULTILINE | re.ASCII)
@@ -51,7 +51,7 @@ class Tree:
     def faults(self) -> list["SgNode"]:
         """What the parser skipped, and the tokens that it made up, which have no text."""
         nodes = self.root.find_all(any=[{"kind": "ERROR"}, {"regex": "^$"}])
-        return [node for node in nodes if node.kind() == "ERROR" or (node.is_leaf() and node.parent())]
+        return [node for node in nodes if node.kind() == "ERROR" or _is_made_up(node)]
 
     @cached_property
     def _fault_rows(self) -> list[int]:
@@ -62,6 +62,11 @@ class Tree:
         span, parent = node.range(), node.parent()
         clear = bisect_left(self._fault_rows, span.start.line) == bisect_left(self._fault_rows, span.end.line + 1)
         return clear and not (parent and parent.kind() == "ERROR")
+
+
+def _is_made_up(node: "SgNode") -> bool:
+    """An empty file and the content of an empty string have no text either."""
+    return node.is_leaf() and node.parent() is not None and not node.kind().endswith("content")
 
 
 def parse(text: Text) -> Tree:

@@ -5,6 +5,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,9 @@ _VERSION = "3.14"
 _OPTIONS = ["--config-file=../ty.toml", "--no-respect-ignore-files", "--exit-zero", "--output-format=gitlab"]
 _STAR_IMPORT = re.compile(r"^[ \t]*from\s+\S+\s+import\s*\*", re.MULTILINE)
 _MAKES_NAMES = re.compile(rf"{_STAR_IMPORT.pattern}|\b(?:globals|locals|vars)\(\)|\bsys\.modules\[", re.MULTILINE)
-_OWN_ATTRIBUTE = re.compile(r"(?:Class|Object of type) `(?:Self@|_*[A-Z](?!iteral))[^`]*` has no attribute `(\w+)`")
+_OWN_ATTRIBUTE = re.compile(
+    r"(?:Class|Object of type) `(?:type\[|Self@|_*[A-Z](?!iteral))[^`]*` has no attribute `(\w+)`"
+)
 _SETS_ATTRIBUTE = re.compile(r"""\bdef (\w+)|\.(\w+) *[:=](?!=)|^ +(\w+)(?: =|: )|attr\(\w+, ["'](\w+)""", re.MULTILINE)
 _PLACE = re.compile(r" @ [^`]*?:\d+(?::\d+)?")
 _EXCUSED = re.compile(r"#\s*(?:(?:type|pyright|pyrefly|ty):\s*ignore|noqa(?!:)|noqa:.*\bF82|pylint:\s*disable)")
@@ -86,6 +89,7 @@ def _relative(path: str, folder: Path) -> str:
 
 
 def _findings(located: list[tuple[Text | None, Any]], whole_repository: bool) -> Iterator[tuple[Text, int, Finding]]:
+    makes_names = cache(_MAKES_NAMES.search)
     for text, item in located:
         rule = rules_of("ty").get(item["check_name"])
         message = _PLACE.sub("", item["description"].removeprefix(f"{item['check_name']}: "))
@@ -93,7 +97,7 @@ def _findings(located: list[tuple[Text | None, Any]], whole_repository: bool) ->
             continue
         if message.startswith("Module ") and not whole_repository and not _about_the_library(message):
             continue
-        if rule.id == "unresolved-reference" and _MAKES_NAMES.search(text.code):
+        if rule.id == "unresolved-reference" and makes_names(text.code):
             continue
         start, end = item["location"]["positions"]["begin"], item["location"]["positions"]["end"]
         location = text.locate(start["line"], end["line"])

@@ -117,6 +117,8 @@ def test_bugs(line, rule):
         "class Mixin:\n    def f(self): return self.app\nclass B(Mixin):\n    app = 1\n",
         "def f(options: dict = {}):\n    return options.get('a')\n",
         "import attr\n@attr.s\nclass A:\n    x: int\nA(x=1)\n",
+        "def test_equality(x):\n    assert x == x\n",
+        "class A:\n    def f(self): return type(self).last\ndef g(cls): cls.last = 1\n",
         "def is_nan(x): return x != x\n",
         "\ufeffx = 'a\x0cb'\n",
         "",
