@@ -32,7 +32,8 @@ _PREPROCESSED = (Language.C, Language.CPP)
 _DIRECTIVE = re.compile(r"^[ \t]*#(?:\\\n|[^\n])*", re.MULTILINE)
 _CONDITIONAL_CODE = re.compile(r"^[ \t]*#[ \t]*(?:el|if 0|define)(?:\\\n|[^\n])*(?:\n(?![ \t]*#)[^\n]*)*", re.MULTILINE)
 _UNENDED_STATEMENT = re.compile(
-    r"""\s+(?:(?:return|throw|break|continue)\b|[\w .,*<>\[\]-]+ [-+|&]?= |[a-z][\w.>-]*\()(?:(?!//|#\[).)*(?<=[\w)\]"'])"""
+    r"""\s+(?:(?:return|throw|break|continue)\b|[\w .,*<>\[\]-]+ [-+|&]?= |[a-z][\w.>-]*\()"""
+    r"""(?:(?!//|#\[).)*(?<=[\w)\]"'])"""
 )
 _MAX_TRIALS = 5
 _MACRO_SIGNS = re.compile(r"\b[A-Z][A-Z0-9_]+\s*(?:\(|$)|\b__|for_?each|^\s*[#{]|\\$", re.MULTILINE | re.ASCII)
