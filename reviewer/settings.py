@@ -72,6 +72,13 @@ class Settings(BaseModel):
         """A key that happens to be in the environment is no request to send code anywhere."""
         return bool(self.model or self.base_url)
 
+    @field_validator("effort")
+    @classmethod
+    def _is_available(cls, effort: Effort) -> Effort:
+        if effort is not Effort.QUICK:
+            raise ValueError("this version has only quick")
+        return effort
+
     @field_validator("base_url")
     @classmethod
     def _is_web_address(cls, url: str | None) -> str | None:

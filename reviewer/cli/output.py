@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
 
+_NO_WRAPPING = 10_000
+
+
 class Exit(IntEnum):
     DONE = 0
     CLAIM_FOUND = 1
@@ -44,7 +47,7 @@ def complain(error: object) -> None:
 def display(renderable: RenderableType) -> None:
     from rich.console import Console
 
-    console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 160)
+    console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else _NO_WRAPPING)
     console.print(renderable)
 
 

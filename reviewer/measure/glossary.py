@@ -33,7 +33,7 @@ class Figure:
 
 def figures(metrics: Metrics) -> list[Figure]:
     """The most important first."""
-    judged = f"{metrics.team_precision.n} of {metrics.counts.kept} kept claims were judged."
+    judged = f"{metrics.team_precision.n} of {metrics.counts.kept} kept claims were judged." if metrics.counts.kept else ""
     return [
         Figure("Hallucination rate", metrics.hallucination_rate, "Claims rejected as false.", _NEEDS_VERDICTS),
         Figure(
@@ -46,7 +46,7 @@ def figures(metrics: Metrics) -> list[Figure]:
         Figure(
             "Team precision",
             metrics.team_precision,
-            f"Claims kept by their first reviewer and confirmed independently. {judged}",
+            f"Claims kept by their first reviewer and confirmed independently. {judged}".rstrip(),
             _NEEDS_SECOND,
         ),
         Figure("Nitpick rate", metrics.nitpick_rate, "Claims rejected as true but trivial.", _NEEDS_VERDICTS),
