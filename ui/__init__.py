@@ -1,0 +1,1 @@
+"""The web app. It holds no SQL and no statistics."""

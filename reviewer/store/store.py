@@ -1,5 +1,6 @@
 """What the rest of the program may ask of the database. Each method is one transaction."""
 
+import secrets
 from collections.abc import Iterable, Iterator
 
 from sqlmodel import col, func, select
@@ -8,8 +9,8 @@ from reviewer.domain import Claim, LabelledReview, Labeller, LabellerKind, Reply
 
 from . import labels, ledger, listing, reviews
 from .database import Database
-from .rows import full_id, insert_new
-from .tables import CachedReplyRow, ClaimRow, ReviewRow
+from .rows import from_row, full_id, insert_new
+from .tables import AppearanceRow, CachedReplyRow, ClaimRow, ReviewRow, SigningKeyRow
 
 
 class ReplyCache:
@@ -56,6 +57,10 @@ class Store:
         with self._database.read() as session:
             return labels.load(session, reviews.load(session, full_id(session, ReviewRow, review_id)))
 
+    def review_id(self, prefix: str) -> str:
+        with self._database.read() as session:
+            return full_id(session, ReviewRow, prefix)
+
     def everything(self) -> Iterator[LabelledReview]:
         """Oldest first, one at a time, as the database stood when the first was read."""
         with self._database.read() as session:
@@ -80,6 +85,12 @@ class Store:
         with self._database.read() as session:
             return labels.newest_wording(session, full_id(session, ClaimRow, claim_id))
 
+    def revisions(self, review_id: str) -> dict[str, str]:
+        """Each claim's wording in the review of that whole id, without loading its diff. Empty if there is none."""
+        with self._database.read() as session:
+            rows = session.exec(select(AppearanceRow).filter_by(review_id=review_id))
+            return {row.claim_id: from_row(Claim, row, id=row.claim_id).revision for row in rows}
+
     def labeller(self, name: str, kind: LabellerKind = LabellerKind.PERSON) -> Labeller:
         """The labeller of that name, who is added if they are new."""
         with self._database.write() as session:
@@ -93,3 +104,9 @@ class Store:
     def ledger(self, labellers: LabellerKind = LabellerKind.PERSON) -> ledger.Ledger:
         with self._database.read() as session:
             return ledger.read(session, labellers)
+
+    def signing_key(self, purpose: str) -> str:
+        """A random key that is made once and outlives the process."""
+        with self._database.write() as session:
+            insert_new(session, SigningKeyRow, [{"purpose": purpose, "key": secrets.token_hex(32)}])
+            return session.get_one(SigningKeyRow, purpose).key

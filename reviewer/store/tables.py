@@ -198,3 +198,12 @@ class FinishRow(Row, table=True):
     labeller_id: str = _part_of("labeller", primary_key=True)
     active_ms: int | None
     created_at: datetime = time_field()
+
+
+class SigningKeyRow(Row, table=True):
+    """It belongs to this database alone, and is in no export."""
+
+    __tablename__ = "signing_key"
+
+    purpose: str = Field(primary_key=True)
+    key: str

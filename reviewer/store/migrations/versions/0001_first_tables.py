@@ -39,6 +39,12 @@ def upgrade() -> None:
     )
     op.create_index("ix_labeller_name", "labeller", ["name"])
     op.create_table(
+        "signing_key",
+        sa.Column("purpose", sa.String(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("purpose", name="pk_signing_key"),
+    )
+    op.create_table(
         "claim",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("cluster", sa.String(), nullable=False),

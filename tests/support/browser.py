@@ -1,0 +1,74 @@
+"""A real `reviewer ui` process, and Chromium to drive it."""
+
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+_FOREIGN = ("REVIEWER_", "OPENAI_", "AZURE_OPENAI_", "GIT_", "XDG_", "STREAMLIT_")
+
+
+@contextmanager
+def chromium():
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=_FLAGS)
+
+
+class App:
+    """Started in `folder`, on a database inside it, and on a port that the system chooses."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.db = str(folder / "reviewer.db")
+        self.port = None
+
+    def command(self, *arguments):
+        """What `subprocess` needs to run `reviewer ui` here."""
+        environment = {name: value for name, value in os.environ.items() if not name.startswith(_FOREIGN)}
+        environment |= {"REVIEWER_DB": self.db, "HOME": str(self.folder / "home"), "LOGNAME": "dev"}
+        command = [sys.executable, "-m", "reviewer", "ui", "--no-browser", *arguments]
+        return {"args": command, "cwd": self.folder, "env": environment, "text": True}
+
+    def start(self):
+        """A second start takes the same port."""
+        self.port = self.port or _free_port()
+        self._log = (self.folder / "stderr.txt").open("w+")
+        command = self.command("--port", str(self.port))
+        self._process = subprocess.Popen(**command, stdout=subprocess.PIPE, stderr=self._log)
+        self.greeting = self._process.stdout.readline()
+        assert self.greeting, self.stop()
+        self.url = re.search(r"http://\S+", self.greeting)[0]
+        return self
+
+    def stop(self):
+        """As by Ctrl-C. Returns the exit code and all that was printed after the greeting."""
+        self._process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
+        try:
+            printed, _ = self._process.communicate(timeout=30)
+        finally:
+            self._process.kill()
+            self._log.close()
+        return self._process.returncode, printed + (self.folder / "stderr.txt").read_text()
+
+
+def _free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
