@@ -1,0 +1,70 @@
+"""Blanks what a parser would mistake for code when it sees only a run of lines from a file."""
+
+import keyword
+import re
+
+from reviewer.domain import Language
+
+from .tree import count_errors
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_TRIPLE_QUOTE = re.compile("\"\"\"|'''")
+_PYTHON_TOKEN = re.compile(
+    r"""#.*|("{3}|'{3})(?:\\[\s\S]|[^\\])*?(?:\1|(?P<unclosed>\Z))|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+)
+_TOKEN = re.compile(r"""//.*|/\*[\s\S]*?(?:\*/|(?P<unclosed>\Z))|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`""")
+_PROSE = re.compile(r"^[ \t]*(?:(?:>>>|:param|:returns?:) |([A-Za-z]+),? ([A-Za-z]+),? ([A-Za-z]+)\b).*", re.MULTILINE)
+_STARRED = re.compile(r"\A(?:[ \t]*\*(?:[ \t].*)?\r?(?:\n|\Z))+")
+_DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\r?\n)*.*", re.MULTILINE)
+
+
+def code_of(text: str, language: Language) -> str:
+    """`text` with the same offsets, less preprocessor lines and any docstring or comment that its ends cut through."""
+    text = _SURROGATE.sub("?", text)
+    if language in (Language.C, Language.CPP):
+        text = _DIRECTIVE.sub(lambda match: _blank(match[0]), text)
+    code = _python(text) if language is Language.PYTHON else _braced(text)
+    return code if code != text and count_errors(text, language) else text
+
+
+def _python(text: str) -> str:
+    code = _between(text, _docstring_end(text), _PYTHON_TOKEN)
+    return _PROSE.sub(_unless_code, code)
+
+
+def _unless_code(line: re.Match[str]) -> str:
+    words = [word for word in line.groups() if word]
+    is_code = any(map(keyword.iskeyword, words[:2])) or _TRIPLE_QUOTE.search(line[0])
+    is_code = is_code or bool(
+        words and ("," in line[0][: line.start(3) - line.start()] or words[0] in ("case", "match"))
+    )
+    return line[0] if is_code else _blank(line[0])
+
+
+def _docstring_end(text: str) -> int:
+    """Where the first triple quote ends, if it looks as though it closes a string."""
+    quote = _TRIPLE_QUOTE.search(text)
+    if not quote or text[quote.end() :].partition("\n")[0].strip(" \t\r),"):
+        return 0
+    before = re.sub(r"(?m)(^|\s)#.*", "", text[: quote.start()]).rstrip()
+    if not before:
+        return quote.end() if text.count(quote[0]) % 2 else 0
+    return 0 if re.search(r"([:=(,\[{+\\]|\breturn|\b[rbfuRBFU]{1,2})\Z", before[-8:]) else quote.end()
+
+
+def _braced(text: str) -> str:
+    close = re.search(r"\*/[ \t]*\r?$", text, re.MULTILINE)
+    if close and "/*" not in text[: close.end()]:
+        return _between(text, close.end(), _TOKEN)
+    starred = _STARRED.match(text)
+    return _between(text, starred.end() if starred else 0, _TOKEN)
+
+
+def _between(text: str, start: int, tokens: re.Pattern[str]) -> str:
+    """Keeps the text from `start` up to a string or comment that never closes."""
+    end = next((token.start() for token in tokens.finditer(text, start) if token["unclosed"] is not None), len(text))
+    return _blank(text[:start]) + text[start:end] + _blank(text[end:])
+
+
+def _blank(text: str) -> str:
+    return "\n".join(" " * len(line) for line in text.split("\n"))
