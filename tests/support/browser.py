@@ -38,7 +38,7 @@ class App:
     def __init__(self, folder):
         self.folder = folder
         self.db = str(folder / "reviewer.db")
-        self.port = None
+        self.port = _free_port()
 
     def command(self, *arguments):
         """What `subprocess` needs to run `reviewer ui` here."""
@@ -49,7 +49,6 @@ class App:
 
     def start(self):
         """A second start takes the same port."""
-        self.port = self.port or _free_port()
         self._log = (self.folder / "stderr.txt").open("w+")
         command = self.command("--port", str(self.port))
         self._process = subprocess.Popen(**command, stdout=subprocess.PIPE, stderr=self._log)

@@ -20,7 +20,7 @@ _STATIC = Path(__file__).parents[1] / "static"
 def show_page(workspace: Workspace, tickets: Tickets) -> None:
     name = _labeller_name()
 
-    def reviews() -> None:
+    def review_or_inbox() -> None:
         if review_id := st.query_params.get("review"):
             show_review(tickets, Ticket(workspace.store.review_id(review_id), workspace.store.labeller(name).name))
         else:
@@ -32,9 +32,11 @@ def show_page(workspace: Workspace, tickets: Tickets) -> None:
 
     st.set_page_config(page_icon=_STATIC / "icon.svg", layout="wide")
     st.html(_STATIC / "pages.css")
-    home = st.Page(reviews, title="Reviews", default=True)
+    # A link to the current page keeps the query, so the way back from a review must be another page.
+    home = st.Page(review_or_inbox, title="Reviews", default=True, visibility="hidden")
     pages = [
         home,
+        st.Page(lambda: show_inbox(workspace.store, name), title="Reviews", url_path="reviews"),
         st.Page(new_review, title="New review", url_path="new"),
         st.Page(lambda: show_metrics(workspace.store), title="Metrics", url_path="metrics"),
     ]
@@ -45,9 +47,10 @@ def show_page(workspace: Workspace, tickets: Tickets) -> None:
 
 
 def _labeller_name() -> str:
-    """The address names the labeller. Moving between pages clears it, so the session remembers."""
+    """The address names the labeller. Moving between pages clears it, so the session remembers.
+
+    Writing it back to the address would add to the browser's history and trap the Back button.
+    """
     name = st.query_params.get("as", "").strip() or st.session_state.get("name") or own_name()
     st.session_state["name"] = name
-    if name != own_name() and st.query_params.get("as") != name:
-        st.query_params["as"] = name
     return name

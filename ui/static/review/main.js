@@ -47,7 +47,7 @@ async function open(root, page, { prefix, ticket, issuer }, signal) {
   page.replaceChildren(
     toolbar(review, session, outbox, signal),
     sidebar(review, files, unlocated),
-    el("main", files.map((file) => file.element), unlocated.map((claim) => claim.element)),
+    el("div.files", files.map((file) => file.element), unlocated.map((claim) => claim.element)),
   );
   listenForKeys(session, signal);
   session.start();

@@ -1,0 +1,186 @@
+from dataclasses import replace
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect
+
+from reviewer.domain import Critique, Evidence, Gap, Review, Side, Status
+from tests.support.changes import change_of, edit
+from tests.ui.reviews import add_review, claim_on, numbered, said
+
+pytestmark = pytest.mark.browser
+
+
+def visit(page, app, review, name="ana"):
+    page.goto(f"{app.url}/?{urlencode({'review': review.id, 'as': name})}")
+    expect(page.locator(".toolbar")).to_be_visible()
+
+
+def saved(page):
+    expect(page.locator(".saving")).to_have_text("All saved")
+
+
+def current(page):
+    return page.locator('.card[aria-current="true"]')
+
+
+def test_the_mouse_judges_the_card_that_it_clicks(page, app, store):
+    review = add_review(store)
+    visit(page, app, review)
+    for index, label in [(2, "Unsure"), (0, "Reject"), (0, "Nitpick"), (1, "Accept")]:
+        page.locator(".card").nth(index).get_by_role("button", name=label).dblclick()
+    saved(page)
+
+    assert said(store, review) == ["reject nitpick", "accept", "unsure"]
+    expect(page.locator(".state")).to_have_text(["✕ Rejected: nitpick", "✓ Accepted", "? Unsure"])
+    verdicts = store.get(review.id).verdicts
+    assert len(verdicts) == 4
+    assert all(verdict.blind for verdict in verdicts)
+    assert verdicts[0].active_ms > 0
+    assert verdicts[0].revision == review.claims[2].revision
+
+
+def test_keys_judge_move_and_undo(page, app, store):
+    review = add_review(store, 5)
+    visit(page, app, review)
+    page.keyboard.type("crf" + "a" + "xf" + "xx" + "j" + "s")
+    saved(page)
+    assert said(store, review) == ["accept", "reject false", "reject", None, "unsure"]
+
+    page.keyboard.type("kkk" + "a" + "u")
+    saved(page)
+    assert said(store, review)[1] == "reject false"
+
+    page.keyboard.type("uuu")
+    saved(page)
+    assert said(store, review) == ["accept", None, None, None, None]
+    expect(current(page).locator("h3")).to_have_text("Claim on 10")
+    assert len(store.get(review.id).verdicts) == 10
+
+
+def test_forty_quick_keys_give_forty_verdicts_on_the_right_claims(page, app, store):
+    review = add_review(store, 40)
+    keys = "".join("s" if number % 3 == 0 or number % 7 == 0 else "a" for number in range(40))
+    visit(page, app, review)
+    page.keyboard.type(keys, delay=50)
+    saved(page)
+
+    assert said(store, review) == [{"a": "accept", "s": "unsure"}[key] for key in keys]
+    assert len(store.get(review.id).verdicts) == 40
+    expect(current(page)).to_be_in_viewport(ratio=1)
+    expect(page.locator(".file summary")).to_be_in_viewport()
+
+
+def test_unsaved_verdicts_of_two_tabs_survive_a_reload(page, context, app, store):
+    review, other = add_review(store), add_review(store, 1)
+    second = context.new_page()
+    for tab, shown, keys in [(page, review, "axn"), (second, other, "s")]:
+        tab.route("**/_reviewer/events", lambda route: route.abort())
+        visit(tab, app, shown)
+        tab.keyboard.type(keys)
+    expect(page.locator(".saving")).to_have_text("4 unsaved")
+    expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
+
+    page.reload()
+    expect(page.locator(".state")).to_have_text(["✓ Accepted", "✕ Rejected: nitpick", ""])
+    page.keyboard.type("a")
+    page.unroute("**/_reviewer/events")
+    saved(page)
+    assert said(store, review) == ["accept", "reject nitpick", "accept"]
+    assert said(store, other) == ["unsure"]
+    assert len(store.get(review.id).verdicts) == 4
+
+
+def test_verdicts_given_while_the_server_is_down_arrive_when_it_is_back(page, app, store):
+    review = add_review(store)
+    visit(page, app, review)
+    assert app.stop()[1] == ""
+    page.keyboard.type("as")
+    expect(page.locator(".saving")).to_have_text("2 unsaved")
+    app.start()
+    saved(page)
+    page.keyboard.type("xd")
+    saved(page)
+    assert said(store, review) == ["accept", "unsure", "reject duplicate"]
+
+
+def test_a_verdict_on_a_deleted_claim_is_reported(page, app, store):
+    review = add_review(store)
+    visit(page, app, review)
+    store.delete(review.id)
+    page.keyboard.type("a")
+    expect(page.get_by_role("alert")).to_contain_text("1 verdict could not be saved. Its claim has been deleted.")
+    expect(page.locator(".saving")).to_have_text("Not all saved")
+
+
+def test_each_person_sees_only_their_own_verdicts(page, app, store):
+    review = add_review(store, 2)
+    page.goto(f"{app.url}/?review={review.id[:8]}")
+    name = page.get_by_label("Labelling as")
+    expect(name).to_have_value("dev")
+    page.keyboard.type("a")
+    saved(page)
+
+    name.fill("")
+    name.press_sequentially("Sasha\n")
+    expect(page.locator(".judged")).to_have_text("0 of 2 judged")
+    page.keyboard.type("xo")
+    saved(page)
+    assert said(store, review, "dev") == ["accept", None]
+    assert said(store, review, "Sasha") == ["reject off-topic", None]
+
+    page.get_by_role("link", name="Reviews").click()
+    expect(page.locator(".heading")).to_contain_text("Labelling as Sasha")
+    page.keyboard.type("s")
+    page.go_back()
+    expect(page.locator(".state")).to_have_text(["✕ Rejected: off-topic", ""])
+
+
+def test_cards_sit_under_their_lines_and_what_was_not_reviewed_is_in_view(page, app, store):
+    before = numbered(40)
+    code = edit("app.py", before, before.replace("value_5 = 5", "value_5 = 0"))
+    lock = replace(edit("uv.lock", "a\n", "b\n"), skipped="lock file")
+    gap = Gap("app.py", "the reply was cut off", 1, 2)
+    review = Review(
+        change=change_of(code, lock),
+        critiques=(Critique(critic="model", model="m1", status=Status.PARTIAL, gaps=(gap,), notes=("Masked 1 key",)),),
+        claims=(
+            claim_on(4, end=5, fix="value_5 = 5"),
+            claim_on(5, side=Side.OLD),
+            claim_on(30),
+            claim_on(1, location=None, title="Invented"),
+        ),
+    )
+    store.add(review)
+    visit(page, app, review)
+
+    above = page.locator(".file .card").evaluate_all("cards => cards.map(c => c.previousSibling.lastChild.textContent)")
+    assert above == ["value_5 = 5", "value_5 = 0", "value_30 = 30"]
+    expect(current(page)).to_contain_text("old line 5")
+    expect(page.locator(".fix")).to_have_text("value_5 = 5")
+    for text in ["Review PARTIAL", "was cut off", "model (m1)", "lock file", "Invented", "Masked 1 key"]:
+        expect(page.locator("aside").get_by_text(text)).to_be_in_viewport()
+
+
+def test_markup_stays_text_on_every_page(page, app, store):
+    text = f"<img src={app.url}/planted> ![x]({app.url}/planted) **b** $x$ :red[r] </div>"
+    claim = claim_on(1, path=text, title=text, explanation=f"{text}.", fix=text, evidence=(Evidence(text, text),))
+    review = Review(
+        change=change_of(edit(text, None, f"{text}\n"), title=text, description=text, source=text),
+        critiques=(Critique(critic="model", status=Status.PARTIAL, notes=(text,), gaps=(Gap(text, text),)),),
+        claims=(claim, replace(claim, id="unlocated", location=None, quote=text)),
+    )
+    store.add(review)
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+
+    page.goto(f"{app.url}/?{urlencode({'as': text})}")
+    expect(page.locator("a.review strong")).to_have_text(text)
+    expect(page.locator(".heading")).to_contain_text(text)
+    page.locator("a.review").click()
+    for part in [".toolbar h1", ".path", ".row", ".file h3", ".file .fix", ".description", ".evidence strong"]:
+        expect(page.locator(part).first).to_have_text(text)
+    expect(page.get_by_label("Labelling as")).to_have_value(text)
+    page.goto(f"{app.url}/?{urlencode({'review': text})}")
+    expect(page.get_by_role("alert")).to_contain_text(f"There is no review '{text}'")
+    assert f"{app.url}/planted" not in requested
