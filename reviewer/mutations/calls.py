@@ -20,8 +20,8 @@ _CONFUSABLE = {
     Language.PYTHON: """any/all upper/lower isupper/islower isalpha/isdigit/isalnum startswith/endswith
         lstrip/rstrip/strip find/rfind index~rindex split~rsplit partition/rpartition keys/values keys~values~items
         append/extend append~appendleft pop~popleft ljust/rjust removeprefix/removesuffix union/intersection/difference
-        issubset/issuperset bisect_left/bisect_right argmin/argmax minimum/maximum zeros/ones sum~len~max int~float~round
-        sorted~reversed~list~set sort~reverse match~search~fullmatch ord~chr""",
+        issubset/issuperset bisect_left/bisect_right argmin/argmax minimum/maximum zeros/ones sum~len~max
+        int~float~round sorted~reversed~list~set sort~reverse match~search~fullmatch ord~chr""",
     **dict.fromkeys(g.SCRIPTS, _SCRIPT),
     Language.GO: """Min/Max Floor/Ceil/Round ToUpper/ToLower IsUpper/IsLower IsLetter/IsDigit HasPrefix/HasSuffix
         TrimPrefix/TrimSuffix Trim/TrimLeft/TrimRight Index/LastIndex IndexByte/LastIndexByte Before/After len~cap
@@ -97,11 +97,10 @@ def _unwrap(call: Node) -> Iterator[Candidate]:
         is_fair = is_undone and name != "len" and not call.parent.operator.isalpha()
         needs_parentheses = inner.kind in g.BINARY and call.parent.operator not in g.COMPARISONS | {""}
         yield call.becomes(Kind.FUNCTION, f"({inner.text})" if needs_parentheses else inner.text, is_fair)
-    elif (
-        name in _ADJUSTERS and not arguments and call.parent.kind != "expression_statement" and (callee := call.callee)
-    ):
-        if call.source[callee.start - 1] == ".":
-            yield call.splice(Kind.FUNCTION, callee.start - 1, call.end, "", False)
+    elif name in _ADJUSTERS and not arguments and call.parent.kind != "expression_statement":
+        dot = call.source.rfind(f".{name}(", call.start, call.end)
+        if dot >= 0:
+            yield call.splice(Kind.FUNCTION, dot, call.end, "", False)
 
 
 RULES: tuple[Rule, ...] = ((g.CALLS, _rename), (g.CALLS, _unwrap), (g.TERMS | g.BINARY | g.COMPREHENSIONS, _wrap))

@@ -13,7 +13,7 @@ _PYTHON_TOKEN = re.compile(
     r"""#.*|("{3}|'{3})(?:\\[\s\S]|[^\\])*?(?:\1|(?P<unclosed>\Z))|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 )
 _TOKEN = re.compile(r"""//.*|/\*[\s\S]*?(?:\*/|(?P<unclosed>\Z))|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`""")
-_PROSE = re.compile(r"^[ \t]*(?:(?:>>>|:param|:returns?:) |([A-Za-z]+),? ([A-Za-z]+),? ([A-Za-z]+)\b).*", re.MULTILINE)
+_PROSE = re.compile(r"^[ \t]*(?:>>> |:param |:returns?: |([A-Za-z]+) ([A-Za-z]+) [A-Za-z])", re.MULTILINE)
 _STARRED = re.compile(r"\A(?:[ \t]*\*(?:[ \t].*)?\r?(?:\n|\Z))+")
 _DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\r?\n)*.*", re.MULTILINE)
 
@@ -28,17 +28,14 @@ def code_of(text: str, language: Language) -> str:
 
 
 def _python(text: str) -> str:
-    code = _between(text, _docstring_end(text), _PYTHON_TOKEN)
-    return _PROSE.sub(_unless_code, code)
+    if _TRIPLE_QUOTE.search(text):
+        return _between(text, _docstring_end(text), _PYTHON_TOKEN)
+    return _blank(text) if any(map(_is_prose, _PROSE.finditer(text))) else text
 
 
-def _unless_code(line: re.Match[str]) -> str:
-    words = [word for word in line.groups() if word]
-    is_code = any(map(keyword.iskeyword, words[:2])) or _TRIPLE_QUOTE.search(line[0])
-    is_code = is_code or bool(
-        words and ("," in line[0][: line.start(3) - line.start()] or words[0] in ("case", "match"))
-    )
-    return line[0] if is_code else _blank(line[0])
+def _is_prose(opening: re.Match[str]) -> bool:
+    """Whether a line starts as no code can: with a docstring's markup, or with two plain words in a row."""
+    return not any(keyword.iskeyword(word) or keyword.issoftkeyword(word) for word in opening.groups() if word)
 
 
 def _docstring_end(text: str) -> int:

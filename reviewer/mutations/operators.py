@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from reviewer.domain import Language
 
@@ -17,10 +18,9 @@ _FAMILIES = (
     (Kind.ARITHMETIC, "+,-,*,/,//,% *,** &,|,^ <<,>> +=,-=,*=,= *=,/=,//=,%= &=,|=,^= |=,= <<=,>>= ++,--"),
 )
 _GROUPS = [(kind, group.replace("_", " ").split(",")) for kind, groups in _FAMILIES for group in groups.split()]
-_SUBTLE = {
-    frozenset(pair.replace("_", " ").split(","))
-    for pair in ["<,<=", ">,>=", "..,..=", "<,>", "<=,>=", "<,>=", ">,<=", "==,!=", "===,!==", "is,is_not", "in,not_in", "and,or", "&&,||", "+,-", "*,/", "*,//", "/,//", "//,%", "/,%", "+,*", "&,|", "|,^", "<<,>>", "+=,-=", "+=,=", "*=,/=", "&=,|=", "|=,=", "<<=,>>=", "++,--"]
-}
+_SUBTLE_PAIRS = """<,<= >,>= ..,..= <,> <=,>= <,>= >,<= ==,!= ===,!== is,is_not in,not_in and,or &&,|| +,- *,/ *,//
+    /,// //,% /,% +,* &,| |,^ <<,>> +=,-= +=,= *=,/= &=,|= |=,= <<=,>>= ++,--"""
+_SUBTLE = {frozenset(pair.replace("_", " ").split(",")) for pair in _SUBTLE_PAIRS.split()}
 _OPERATORS = frozenset(operator for _, group in _GROUPS for operator in group)
 _HOLDERS = g.BINARY | g.ASSIGNMENTS | g.UPDATES | {"range_expression"}
 _GENERIC = re.compile(r"\w<[\w\s,:.*&?'\[\]<>]*>")
@@ -87,7 +87,11 @@ def _is_fair(token: Node, other: str) -> bool:
         return False
     if token.kind == "+" and other == "*" and not any(part.kind in g.NUMBERS for part in parent.parts):
         return False
-    whole = parent.parent if parent.parent.operator == "+" else parent
+    whole = parent
+    for above in islice(parent.ancestors(), 8):
+        if above.operator != "+":
+            break
+        whole = above
     return not any(map(is_sequence, (*parent.parts, *whole.parts)))
 
 

@@ -31,17 +31,11 @@ _BINDERS = {
     "parameter": g.words("arrow_function catch_clause"),
     "parameters": g.LAMBDAS,
 }
-_REACHES = (
-    g.BLOCKS
-    | g.FUNCTIONS
-    | g.LAMBDAS
-    | g.COMPREHENSIONS
-    | g.LOOPS
-    | g.words(
-        """if_statement with_statement except_clause catch_clause try_with_resources_statement expression_case default_case
+_CLAUSES = g.words(
+    """if_statement with_statement except_clause catch_clause try_with_resources_statement expression_case default_case
     type_case communication_case switch_case expression_switch_statement"""
-    )
 )
+_REACHES = g.BLOCKS | g.FUNCTIONS | g.LAMBDAS | g.COMPREHENSIONS | g.LOOPS | _CLAUSES
 _NOT_VARIABLES = g.NULLS | g.words(
     "self cls this super _ if elif else for while return except finally catch case default in not and or let const"
 )

@@ -69,8 +69,7 @@ def _jump(token: Node) -> Iterator[Candidate]:
 def _branch(token: Node) -> Iterator[Candidate]:
     statement, loop = token.parent, "for" if token.language is Language.GO else "while"
     if token.kind == "elif":
-        clauses = statement.parent.parts
-        is_fair = statement.kind == "elif_clause" and not _leaves(clauses[clauses.index(statement) - 1])
+        is_fair = statement.kind == "elif_clause" and not _leaves(statement.previous or statement)
         yield token.becomes(Kind.CONTROL, "if", is_fair)
     elif token.kind == "while" and statement.kind in ("while_statement", "while_expression"):
         has_jump = "break" in statement.text or "continue" in statement.text
