@@ -4,17 +4,30 @@ from __future__ import annotations
 
 import builtins
 import os
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Self, TypeVar
+from typing import IO, TYPE_CHECKING, BinaryIO, Self, TypeVar
 
 from reviewer.changes import read_changes
 from reviewer.datasets import read_jsonl, replacing, write_jsonl
-from reviewer.domain import Decision, InputError, LabelledReview, LabellerKind, Reason, Review, Verdict
+from reviewer.domain import (
+    Decision,
+    InputError,
+    LabelledReview,
+    LabellerKind,
+    Progress,
+    Reason,
+    Review,
+    Verdict,
+    no_progress,
+)
 from reviewer.settings import Settings
 from reviewer.workspace import Workspace, own_name
 
 if TYPE_CHECKING:
+    from reviewer.bench import Case, Scorecard
     from reviewer.measure import Metrics
     from reviewer.store import ReviewSummary
 
@@ -101,6 +114,56 @@ class Reviewer:
         from reviewer.measure import measure
 
         return measure(self._workspace.store.ledger(_choice(LabellerKind, labeller)))
+
+    def tamper(
+        self,
+        *sources: AnyPath,
+        repo: AnyPath | None = None,
+        count: int = 50,
+        seed: int = 0,
+        kinds: Sequence[str] = (),
+        max_lines: int = 60,
+        to: AnyPath | BinaryIO | None = None,
+    ) -> builtins.list[Case]:
+        """Up to `count` buggy cases, each followed by its clean twin. With no source, from recent commits."""
+        from reviewer import bench
+        from reviewer.mutations import Kind
+
+        wanted = [_choice(Kind, kind) for kind in kinds]
+        changes = bench.read_material([os.fspath(source) for source in sources], None if repo is None else Path(repo))
+        with self._output(to, *sources) as stream:
+            cases = bench.tamper(changes, count=count, seed=seed, kinds=wanted, max_lines=max_lines)
+            if stream:
+                bench.write_cases(cases, stream)
+        return cases
+
+    def bench(
+        self,
+        cases: AnyPath,
+        *,
+        sample: int | None = None,
+        seed: int = 0,
+        languages: Sequence[str] = (),
+        to: AnyPath | BinaryIO | None = None,
+        progress: Progress = no_progress,
+    ) -> Scorecard:
+        """Score the critics on a file of cases, and write each case's outcome `to` a file. No review is stored."""
+        from reviewer import bench
+
+        chosen = bench.select(bench.read_cases(Path(cases)), languages=languages, sample=sample, seed=seed)
+        with self._output(to, cases) as stream:
+            outcomes = bench.run_cases(chosen, self._workspace.critique, progress)
+            if stream:
+                bench.write_outcomes(outcomes, stream)
+        return bench.score(outcomes, seed=seed)
+
+    def _output(self, to: AnyPath | BinaryIO | None, *inputs: AnyPath) -> AbstractContextManager[IO[bytes] | None]:
+        """Enter it before the work, so that a file which cannot be written wastes none."""
+        if not isinstance(to, str | os.PathLike):
+            return nullcontext(to)
+        if os.path.realpath(to) in map(os.path.realpath, (*inputs, self._workspace.settings.db)):
+            raise InputError(f"{to} is an input or the database. Write to another file.")
+        return replacing(Path(to))
 
     def export(self, to: AnyPath | BinaryIO) -> int:
         """Write every review as lossless JSONL, and return how many there are."""

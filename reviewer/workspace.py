@@ -31,15 +31,21 @@ class Workspace:
         if "store" in vars(self):
             self.store.close()
 
-    def review(self, change: Change, *, dry_run: bool = False, watcher: Watcher = unwatched) -> Review:
-        """Run the critics and store the review. A dry run does neither."""
+    def critique(self, change: Change, *, dry_run: bool = False, watcher: Watcher = unwatched) -> Review:
+        """Run the critics, unless it is a dry run. Only their calls are kept, in the cache."""
         settings = complete_settings(self._given, _project_file(change))
         change = skip_matching(change, settings.skip)
         if dry_run:
             return Review(change=change, effort=settings.effort)
-        review = review_change(change, self._panel.critics(settings), settings.effort, watcher)
+        return review_change(change, self._panel.critics(settings), settings.effort, watcher)
+
+    def review(self, change: Change, *, dry_run: bool = False, watcher: Watcher = unwatched) -> Review:
+        """Run the critics and store the review. A dry run does neither."""
+        review = self.critique(change, dry_run=dry_run, watcher=watcher)
+        if dry_run:
+            return review
         self.store.add(review)
-        return replace(review, change=replace(change, base=None, head=None))
+        return replace(review, change=replace(review.change, base=None, head=None))
 
 
 def _project_file(change: Change) -> str | None:

@@ -10,7 +10,7 @@ import typer
 
 from reviewer.domain import ReviewerError
 
-from . import datasets, doctor, label, metrics, review, stored, web
+from . import bench, datasets, doctor, label, metrics, review, stored, tamper, web
 from .output import Exit, complain
 
 app = typer.Typer(
@@ -28,6 +28,8 @@ app.command("show")(stored.show)
 app.command("delete")(stored.delete)
 app.command("label")(label.label)
 app.command("metrics")(metrics.metrics)
+app.command("tamper")(tamper.tamper)
+app.command("bench")(bench.bench)
 app.command("export")(datasets.export)
 app.command("import")(datasets.import_)
 app.command("doctor")(doctor.doctor)

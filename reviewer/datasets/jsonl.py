@@ -1,7 +1,5 @@
 """The lossless format: one line for each review, whole in itself. docs/datasets.md describes it."""
 
-import codecs
-import io
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,9 +9,9 @@ from typing import IO, Any, Literal
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
 from reviewer.domain import Finish, InputError, LabelledReview, Review, Revision, Verdict
+from reviewer.jsonlines import first_problem, read_lines
 
 VERSION = 1
-LONGEST_LINE = 500_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,32 +49,22 @@ def write_jsonl(reviews: Iterable[LabelledReview], out: IO[bytes]) -> int:
 
 def read_jsonl(path: Path) -> Iterator[LabelledReview]:
     try:
-        with path.open("rb") as raw:
-            encoding = "utf-16" if raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
-            text = io.TextIOWrapper(raw, encoding)
-            for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), start=1):
-                if line.strip():
-                    yield _parse(line, f"{path}, line {number}")
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeError:
-        raise InputError(f"Cannot read {path}: it is not UTF-8 or UTF-16 text. Nothing was imported.") from None
+        for where, line in read_lines(path):
+            yield _parse(line, where)
+    except InputError as error:
+        raise InputError(f"{error} Nothing was imported.") from None
 
 
 def _parse(text: str, where: str) -> LabelledReview:
     try:
-        if len(text) == LONGEST_LINE:
-            raise InputError(f"it is over the limit of {LONGEST_LINE:,} characters.")
         if (version := _HEADER.validate_json(text).version) != VERSION:
             raise InputError(f"it is in export format {version}, and this version reads {VERSION}. Upgrade reviewer.")
         line = _LINE.validate_json(text)
         return _consistent(LabelledReview(line.review, line.verdicts, line.revisions, line.finishes))
     except ValidationError as error:
-        problem = error.errors()[0]
-        cause = ": ".join(filter(None, [".".join(map(str, problem["loc"])), problem["msg"]]))
-        raise InputError(f"{where} is not from `reviewer export` ({cause}). Nothing was imported.") from None
+        raise InputError(f"{where} is not from `reviewer export` ({first_problem(error)}).") from None
     except InputError as error:
-        raise InputError(f"{where}: {error} Nothing was imported.") from None
+        raise InputError(f"{where}: {error}") from None
 
 
 def _consistent(labelled: LabelledReview) -> LabelledReview:

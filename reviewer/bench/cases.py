@@ -1,0 +1,112 @@
+"""A case is a change whose bugs are known. docs/bench.md describes the file."""
+
+import json
+import random
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import IO
+
+from pydantic import TypeAdapter, ValidationError
+
+from reviewer.changes import parse_diff
+from reviewer.changes.text import file_text, split_lines
+from reviewer.domain import Change, FileChange, InputError, Origin
+from reviewer.jsonlines import first_problem, read_lines
+
+UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, slots=True)
+class Bug:
+    """Lines of the new file. Several bugs of one case are regions of one fix."""
+
+    path: str
+    start_line: int
+    end_line: int
+    description: str = ""
+    kind: str = UNKNOWN
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Case:
+    id: str
+    pair: str = ""
+    """Shared by a buggy case and its clean twin."""
+    group: str = ""
+    """Shared by cases that are not independent of each other."""
+    language: str = UNKNOWN
+    title: str = ""
+    diff: str
+    files: dict[str, str] = field(default_factory=dict)
+    bugs: tuple[Bug, ...] = ()
+
+    def change(self) -> Change:
+        """All that a critic may see."""
+        change = parse_diff(self.diff.encode(), source="the diff")
+        files = tuple(_with_content(file, self.files.get(file.path)) for file in change.files)
+        return Change(self.title, files, origin=Origin.SEEDED)
+
+
+_CASE = TypeAdapter(Case)
+
+
+def _with_content(file: FileChange, given: str | None) -> FileChange:
+    content = None if given is None else file_text(given.encode())
+    if content is None:
+        return file
+    lines = dict(enumerate(split_lines(content), start=1))
+    for line in file.lines():
+        if line.new is not None and lines.get(line.new) != line.text:
+            raise InputError(f"`files` and the diff disagree about line {line.new} of {file.path}.")
+    return replace(file, content=content)
+
+
+def read_cases(path: Path) -> list[Case]:
+    """Every line is checked, so that a long run cannot stop at a bad one."""
+    cases: dict[str, Case] = {}
+    for where, line in read_lines(path):
+        try:
+            case = _checked(_CASE.validate_json(line))
+        except ValidationError as error:
+            raise InputError(f"{where} is not a case ({first_problem(error)}).") from None
+        except InputError as error:
+            raise InputError(f"{where}: {error}") from None
+        if case.id in cases:
+            raise InputError(f"{where}: an earlier case has the id {case.id!r} too.")
+        cases[case.id] = case
+    if not cases:
+        raise InputError(f"{path} has no cases.")
+    return list(cases.values())
+
+
+def _checked(case: Case) -> Case:
+    paths = {file.path for file in case.change().files}
+    for bug in case.bugs:
+        if bug.path not in paths:
+            raise InputError(f"a bug is in {bug.path}, which the diff does not change.")
+        if not 1 <= bug.start_line <= bug.end_line:
+            raise InputError(f"a bug runs from line {bug.start_line} to line {bug.end_line}.")
+    pair = case.pair or case.id
+    return replace(case, pair=pair, group=case.group or pair)
+
+
+def write_cases(cases: Iterable[Case], out: IO[bytes]) -> None:
+    out.writelines(json.dumps(asdict(case)).encode() + b"\n" for case in cases)
+
+
+def select(cases: Sequence[Case], *, languages: Sequence[str], sample: int | None, seed: int) -> list[Case]:
+    """The cases in `languages`, if any are named, and of those `sample` pairs at random. Twins stay together."""
+    present = {case.language for case in cases}
+    for language in languages:
+        if language not in present:
+            raise InputError(f"No case is in {language!r}. The languages are {', '.join(sorted(present))}.")
+    wanted = [case for case in cases if not languages or case.language in languages]
+    if sample is None:
+        return wanted
+    if sample < 1:
+        raise InputError("The sample must be at least 1 pair.")
+    pairs = sorted({case.pair for case in wanted})
+    random.Random(seed).shuffle(pairs)
+    drawn = set(pairs[:sample])
+    return [case for case in wanted if case.pair in drawn]
