@@ -11,6 +11,7 @@ import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 
 from reviewer.domain import CriticName, Effort, InputError
+from reviewer.team_settings import TeamSettings
 
 CONFIG_NAME = "reviewer.toml"
 PROJECT_KEYS = frozenset({"critics", "effort", "model", "skip"})
@@ -22,6 +23,7 @@ _VARIABLES = {
     "REVIEWER_CONTEXT_TOKENS": "context_tokens",
     "REVIEWER_INPUT_PRICE": "input_price",
     "REVIEWER_OUTPUT_PRICE": "output_price",
+    "REVIEWER_BUILTIN_DIR": "builtin_dir",
     "REVIEWER_TIMEOUT": "timeout",
     "OPENAI_BASE_URL": "base_url",
     "OPENAI_API_KEY": "api_key",
@@ -67,6 +69,17 @@ class Settings(BaseModel):
     """Seconds allowed for one call."""
     cache: bool = True
 
+    builtin_dir: Path | None = None
+    """A folder with the built-in critic's model, for a machine that cannot download it."""
+    time_budget: float = Field(default=120, gt=0)
+    """Seconds that the built-in critic may spend on one change."""
+
+    guidelines: Path | None = None
+    """The team's advice on how to judge claims, shown on the review page."""
+    repositories: tuple[Path, ...] = ()
+    """The only folders from which somebody who is logged in may have a range reviewed."""
+    team: TeamSettings = TeamSettings()
+
     @property
     def has_endpoint(self) -> bool:
         """A key that happens to be in the environment is no request to send code anywhere."""
@@ -92,7 +105,7 @@ def parse_settings(values: Mapping[str, object]) -> Settings:
     try:
         return Settings.model_validate({key: value for key, value in values.items() if value is not None})
     except ValidationError as error:
-        problems = "; ".join(f"{problem['loc'][0]}: {_describe(problem['msg'])}" for problem in error.errors())
+        problems = "; ".join(f"{'.'.join(map(str, problem['loc']))}: {_describe(problem['msg'])}" for problem in error.errors())
         raise InputError(f"Bad setting in the flags, the environment or {CONFIG_NAME}. {problems}.") from None
 
 
