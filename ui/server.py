@@ -18,6 +18,7 @@ from reviewer.settings import Settings
 from reviewer.workspace import Workspace
 
 from .guard import Guard
+from .jobs import Jobs
 from .options import configure_streamlit
 from .pages import show_page
 from .workbench import Tickets, routes
@@ -34,8 +35,8 @@ def serve(settings: Settings, *, port: int | None, open_browser: bool) -> None:
         port = listener.getsockname()[1]
         configure_streamlit(_ADDRESS, port)
         app = st.App(
-            partial(show_page, workspace, tickets),
-            routes=routes(workspace.store, tickets),
+            partial(show_page, workspace, tickets, Jobs(workspace)),
+            routes=routes(workspace, tickets, lambda _request, _ticket: True),
             middleware=[Middleware(Guard)],
             lifespan=partial(_announce, f"http://{_ADDRESS}:{port}", open_browser),
         )

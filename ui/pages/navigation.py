@@ -7,43 +7,44 @@ import streamlit as st
 from reviewer.domain import ReviewerError
 from reviewer.workspace import Workspace, own_name
 
-from ..workbench import Ticket, Tickets
+from ..jobs import Jobs
+from ..visit import Viewer, Visit
+from ..workbench import Tickets
+from .disagreements import show_disagreements
 from .inbox import show_inbox
 from .markup import show_problem
 from .metrics import show_metrics
 from .new_review import show_new_review
 from .review import show_review
+from .status import show_status
 
 _STATIC = Path(__file__).parents[1] / "static"
 
 
-def show_page(workspace: Workspace, tickets: Tickets) -> None:
-    name = _labeller_name()
-
-    def review_or_inbox() -> None:
-        if review_id := st.query_params.get("review"):
-            show_review(tickets, Ticket(workspace.store.review_id(review_id), workspace.store.labeller(name).name))
-        else:
-            show_inbox(workspace.store, name)
-
-    def new_review() -> None:
-        if review := show_new_review(workspace):
-            st.switch_page(home, query_params={"review": review.id, "as": name})
-
+def show_page(workspace: Workspace, tickets: Tickets, jobs: Jobs) -> None:
+    visit = Visit(workspace, tickets, jobs, Viewer(_labeller_name(), adjudicator=True, logged_in=False))
     st.set_page_config(page_icon=_STATIC / "icon.svg", layout="wide")
     st.html(_STATIC / "pages.css")
-    # A link to the current page keeps the query, so the way back from a review must be another page.
-    home = st.Page(review_or_inbox, title="Reviews", default=True, visibility="hidden")
     pages = [
-        home,
-        st.Page(lambda: show_inbox(workspace.store, name), title="Reviews", url_path="reviews"),
-        st.Page(new_review, title="New review", url_path="new"),
-        st.Page(lambda: show_metrics(workspace.store), title="Metrics", url_path="metrics"),
+        # A link to the current page keeps the query, so the way back from a review must be another page.
+        st.Page(lambda: _show_review_or_inbox(visit), title="Reviews", default=True, visibility="hidden"),
+        st.Page(lambda: show_inbox(visit), title="Reviews", url_path="reviews"),
+        st.Page(lambda: show_new_review(visit), title="New review", url_path="new"),
+        st.Page(lambda: show_disagreements(visit), title="Disagreements", url_path="disagreements"),
+        st.Page(lambda: show_metrics(visit), title="Metrics", url_path="metrics"),
+        st.Page(lambda: show_status(visit), title="Status", url_path="status"),
     ]
     try:
         st.navigation(pages, position="top").run()
     except ReviewerError as error:
         show_problem(str(error))
+
+
+def _show_review_or_inbox(visit: Visit) -> None:
+    if review_id := st.query_params.get("review"):
+        show_review(visit, visit.workspace.store.review_id(review_id))
+    else:
+        show_inbox(visit)
 
 
 def _labeller_name() -> str:
