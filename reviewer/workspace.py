@@ -31,6 +31,10 @@ class Workspace:
         if "store" in vars(self):
             self.store.close()
 
+    def prepare(self) -> None:
+        """Build the critics now, so that a download or a bad setting shows before any work is queued."""
+        self._panel.critics(self.settings)
+
     def critique(self, change: Change, *, dry_run: bool = False, watcher: Watcher = unwatched) -> Review:
         """Run the critics, unless it is a dry run. Only their calls are kept, in the cache."""
         settings = complete_settings(self._given, _project_file(change))
