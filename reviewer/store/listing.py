@@ -3,18 +3,26 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import aliased
-from sqlmodel import Session, col, exists, func, select
+from sqlmodel import Session, col, exists, func
 
-from reviewer.domain import Exposure, Status
+from reviewer.domain import Exposure, LabellerKind, Status
 
-from .tables import AppearanceRow, ChangeRow, CritiqueRow, ReviewRow, VerdictRow
+from .tables import AppearanceRow, ChangeRow, CritiqueRow, FinishRow, LabellerRow, ReviewRow, VerdictRow
+
+NEWEST_FIRST = (col(ReviewRow.created_at).desc(), col(ReviewRow.id).desc())
+IS_SHOWN = (col(AppearanceRow.exposure) == Exposure.SHOWN) & col(AppearanceRow.location).is_not(None)
+
+Condition = sa.ColumnElement[bool]
 
 
 @dataclass(frozen=True, slots=True)
 class ReviewSummary:
+    """In a person's inbox it tells of their own work alone; elsewhere, of anybody's."""
+
     id: str
     title: str
     source: str
@@ -25,47 +33,56 @@ class ReviewSummary:
     """Those that are shown."""
     labelled: int
     """Those of `claims` with a verdict in force."""
+    finished: bool
     critics: tuple[str, ...]
 
 
-def summaries(session: Session, limit: int | None, offset: int) -> list[ReviewSummary]:
-    """Newest first."""
-    page = (
-        select(ReviewRow)
-        .order_by(col(ReviewRow.created_at).desc(), col(ReviewRow.id))
-        .limit(limit)
-        .offset(offset)
-        .subquery()
-    )
-    critics = defaultdict(list)
-    ran = select(CritiqueRow.review_id, CritiqueRow.critic).join(page, page.c.id == CritiqueRow.review_id)
-    for review_id, critic in session.exec(ran.order_by(col(CritiqueRow.position))):
+def summaries(session: Session, chosen: sa.Select[Any], name: str | None = None) -> list[ReviewSummary]:
+    """The reviews whose ids `chosen` selects, newest first."""
+    ids = col(ReviewRow.id).in_(chosen.correlate(None))
+    connection, critics = session.connection(), defaultdict(list)
+    ran = sa.select(col(CritiqueRow.review_id), col(CritiqueRow.critic)).join(ReviewRow).where(ids)
+    for review_id, critic in connection.execute(ran.order_by(col(CritiqueRow.position))):
         critics[review_id].append(critic)
-    shown = select(func.count()).where(
-        AppearanceRow.review_id == page.c.id,
-        AppearanceRow.exposure == Exposure.SHOWN,
-        col(AppearanceRow.location).is_not(None),
-    )
+    shown = sa.select(func.count()).where(col(AppearanceRow.review_id) == ReviewRow.id, IS_SHOWN)
     rows = sa.select(
-        page.c.id,
+        col(ReviewRow.id),
         col(ChangeRow.title),
         col(ChangeRow.source),
         col(ChangeRow.repository),
-        page.c.status,
-        page.c.created_at,
+        col(ReviewRow.status),
+        col(ReviewRow.created_at),
         shown.scalar_subquery().label("claims"),
-        shown.where(_has_verdict()).scalar_subquery().label("labelled"),
-    ).join_from(page, ChangeRow, page.c.change_id == ChangeRow.id)
+        shown.where(_has_verdict(name)).scalar_subquery().label("labelled"),
+        is_finished(name).label("finished"),
+    ).join_from(ReviewRow, ChangeRow)
     return [
         ReviewSummary(**row, critics=tuple(critics[row["id"]]))
-        for row in session.connection().execute(rows.order_by(page.c.created_at.desc(), page.c.id)).mappings()
+        for row in connection.execute(rows.where(ids).order_by(*NEWEST_FIRST)).mappings()
     ]
 
 
-def _has_verdict() -> sa.Exists:
+def newest(limit: int | None, offset: int, *conditions: Condition) -> sa.Select[Any]:
+    return sa.select(col(ReviewRow.id)).where(*conditions).order_by(*NEWEST_FIRST).limit(limit).offset(offset)
+
+
+def is_finished(name: str | None) -> Condition:
+    return exists().where(col(FinishRow.review_id) == ReviewRow.id, _is_by(col(FinishRow.labeller_id), name))
+
+
+def _has_verdict(name: str | None) -> Condition:
     later = aliased(VerdictRow)
     return exists().where(
         col(VerdictRow.claim_id) == AppearanceRow.claim_id,
+        _is_by(col(VerdictRow.labeller_id), name),
         col(VerdictRow.decision).is_not(None),
         ~exists().where(col(later.supersedes) == VerdictRow.id),
     )
+
+
+def _is_by(labeller_id: sa.SQLColumnExpression[str], name: str | None) -> Condition:
+    """Among namesakes it is the first, as in `Store.labeller`. Looking adds nobody."""
+    if name is None:
+        return sa.true()
+    namesakes = sa.select(col(LabellerRow.id)).filter_by(name=" ".join(name.split()), kind=LabellerKind.PERSON)
+    return labeller_id == namesakes.order_by(col(LabellerRow.created_at)).limit(1).scalar_subquery()

@@ -9,6 +9,7 @@ from reviewer.domain import Claim, LabelledReview, Labeller, LabellerKind, Reply
 
 from . import labels, ledger, listing, reviews
 from .database import Database
+from .inbox import Inbox
 from .rows import from_row, full_id, insert_new
 from .tables import AppearanceRow, CachedReplyRow, ClaimRow, ReviewRow, SigningKeyRow
 
@@ -33,12 +34,12 @@ class Store:
     """Safe to share between threads. Wherever an id is asked for, its first few characters will do."""
 
     def __init__(self, location: str) -> None:
-        self._database = Database(location)
-        self.name = self._database.name
-        self.replies = ReplyCache(self._database)
+        self.database = Database(location)
+        self.name = self.database.name
+        self.replies = ReplyCache(self.database)
 
     def close(self) -> None:
-        self._database.close()
+        self.database.close()
 
     def add(self, review: Review) -> None:
         self.merge([LabelledReview(review)])
@@ -46,7 +47,7 @@ class Store:
     def merge(self, incoming: Iterable[LabelledReview]) -> int:
         """Add whatever is not here yet: all of it, or none if `incoming` raises. Returns how many came in."""
         count = 0
-        with self._database.write() as session:
+        with self.database.write() as session:
             for labelled in incoming:
                 reviews.insert(session, labelled.review)
                 labels.insert(session, labelled)
@@ -54,59 +55,66 @@ class Store:
         return count
 
     def get(self, review_id: str) -> LabelledReview:
-        with self._database.read() as session:
+        with self.database.read() as session:
             return labels.load(session, reviews.load(session, full_id(session, ReviewRow, review_id)))
 
     def review_id(self, prefix: str) -> str:
-        with self._database.read() as session:
+        with self.database.read() as session:
             return full_id(session, ReviewRow, prefix)
 
     def everything(self) -> Iterator[LabelledReview]:
         """Oldest first, one at a time, as the database stood when the first was read."""
-        with self._database.read() as session:
+        with self.database.read() as session:
             ids = session.exec(select(ReviewRow.id).order_by(col(ReviewRow.created_at), col(ReviewRow.id))).all()
             for review_id in ids:
                 yield labels.load(session, reviews.load(session, review_id))
 
     def summaries(self, limit: int | None = None, offset: int = 0) -> list[listing.ReviewSummary]:
-        with self._database.read() as session:
-            return listing.summaries(session, limit, offset)
+        with self.database.read() as session:
+            return listing.summaries(session, listing.newest(limit, offset))
+
+    def inbox(self, name: str) -> Inbox:
+        return Inbox(self.database, name)
+
+    def next_review(self, name: str, after: str) -> str | None:
+        """The id of the next review that this person has not finished. `after` is a whole id."""
+        return self.inbox(name).next_review(after)
 
     def count(self) -> int:
-        with self._database.read() as session:
+        with self.database.read() as session:
             return session.exec(select(func.count()).select_from(ReviewRow)).one()
 
     def delete(self, review_id: str) -> None:
-        with self._database.write() as session:
+        with self.database.write() as session:
             reviews.remove(session, full_id(session, ReviewRow, review_id))
-        self._database.forget_deleted()
+        self.database.forget_deleted()
 
     def claim(self, claim_id: str) -> Claim:
-        with self._database.read() as session:
+        with self.database.read() as session:
             return labels.newest_wording(session, full_id(session, ClaimRow, claim_id))
 
     def revisions(self, review_id: str) -> dict[str, str]:
         """Each claim's wording in the review of that whole id, without loading its diff. Empty if there is none."""
-        with self._database.read() as session:
+        with self.database.read() as session:
             rows = session.exec(select(AppearanceRow).filter_by(review_id=review_id))
             return {row.claim_id: from_row(Claim, row, id=row.claim_id).revision for row in rows}
 
     def labeller(self, name: str, kind: LabellerKind = LabellerKind.PERSON) -> Labeller:
         """The labeller of that name, who is added if they are new."""
-        with self._database.write() as session:
+        with self.database.write() as session:
             return labels.find_or_add_labeller(session, name, kind)
 
     def record(self, verdicts: Iterable[Verdict]) -> list[Verdict]:
         """Append verdicts in order, each superseding its labeller's last. A repeated id is stored once."""
-        with self._database.write() as session:
+        with self.database.write() as session:
             return [labels.append_verdict(session, verdict) for verdict in verdicts]
 
     def ledger(self, labellers: LabellerKind = LabellerKind.PERSON) -> ledger.Ledger:
-        with self._database.read() as session:
+        with self.database.read() as session:
             return ledger.read(session, labellers)
 
     def signing_key(self, purpose: str) -> str:
         """A random key that is made once and outlives the process."""
-        with self._database.write() as session:
+        with self.database.write() as session:
             insert_new(session, SigningKeyRow, [{"purpose": purpose, "key": secrets.token_hex(32)}])
             return session.get_one(SigningKeyRow, purpose).key

@@ -1,0 +1,106 @@
+"""One person's view of the reviews. Nothing in it depends on what anybody else has said."""
+
+import math
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+from sqlmodel import col, exists, func, select
+
+from reviewer.domain import Status
+
+from .database import Database
+from .listing import IS_SHOWN, Condition, ReviewSummary, is_finished, newest, summaries
+from .tables import AppearanceRow, ChangeRow, CritiqueRow, ReviewRow
+
+_MOST_WORDS = 20
+_LONGEST_WORD = 200
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Filters:
+    """None lets every review through."""
+
+    search: str = ""
+    """Each word must be in the title, source or repository, or begin the id. Case does not matter."""
+    finished: bool | None = None
+    status: Status | None = None
+    repository: str | None = None
+    critic: str | None = None
+    has_claims: bool | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class InboxPage:
+    reviews: list[ReviewSummary]
+    number: int
+    pages: int
+    total: int
+    """How many reviews pass the filters."""
+
+
+class Inbox:
+    def __init__(self, database: Database, name: str) -> None:
+        self._database = database
+        self._name = name
+
+    def page(self, filters: Filters, number: int, size: int) -> InboxPage:
+        """Newest first. Pages count from 1, and a number out of range gives the nearest."""
+        conditions = self._conditions(filters)
+        with self._database.read() as session:
+            total = session.exec(select(func.count()).select_from(ReviewRow).where(*conditions)).one()
+            pages = max(1, math.ceil(total / size))
+            number = min(max(number, 1), pages)
+            chosen = newest(size, (number - 1) * size, *conditions)
+            return InboxPage(summaries(session, chosen, self._name), number, pages, total)
+
+    def repositories(self) -> list[str]:
+        with self._database.read() as session:
+            return sorted(filter(None, session.exec(select(ChangeRow.repository).distinct())))
+
+    def critics(self) -> list[str]:
+        with self._database.read() as session:
+            return sorted(session.exec(select(CritiqueRow.critic).distinct()))
+
+    def next_review(self, after: str) -> str | None:
+        """The next one down the inbox that this person has not finished, starting again from the top if need be."""
+        to_do = ~is_finished(self._name) & (col(ReviewRow.id) != after)
+        with self._database.read() as session:
+            found = None
+            if current := session.get(ReviewRow, after):
+                place = sa.tuple_(col(ReviewRow.created_at), col(ReviewRow.id))
+                found = session.scalar(newest(1, 0, to_do, place < (current.created_at, current.id)))
+            return found or session.scalar(newest(1, 0, to_do))
+
+    def _conditions(self, filters: Filters) -> list[Condition]:
+        conditions = [_mentions(word[:_LONGEST_WORD]) for word in filters.search.split()[:_MOST_WORDS]]
+        if filters.finished is not None:
+            conditions.append(_whether(filters.finished, is_finished(self._name)))
+        if filters.status is not None:
+            conditions.append(col(ReviewRow.status) == filters.status)
+        if filters.repository is not None:
+            conditions.append(_change_has(col(ChangeRow.repository) == filters.repository))
+        if filters.critic is not None:
+            ran = col(CritiqueRow.review_id) == ReviewRow.id
+            conditions.append(exists().where(ran, col(CritiqueRow.critic) == filters.critic))
+        if filters.has_claims is not None:
+            has_claims = exists().where(col(AppearanceRow.review_id) == ReviewRow.id, IS_SHOWN)
+            conditions.append(_whether(filters.has_claims, has_claims))
+        return conditions
+
+
+def _whether(wanted: bool, condition: Condition) -> Condition:
+    return condition if wanted else ~condition
+
+
+def _change_has(condition: Condition) -> Condition:
+    return col(ReviewRow.change_id).in_(select(ChangeRow.id).where(condition))
+
+
+def _mentions(word: str) -> Condition:
+    if "\0" in word:
+        return sa.false()  # SQLite would end the pattern there, and PostgreSQL would refuse it.
+    texts = (col(ChangeRow.title), col(ChangeRow.source), col(ChangeRow.repository))
+    # SQLite folds the case of ASCII alone, so the usual spellings of any other word are each tried.
+    spellings = {word} if word.isascii() else {word, word.lower(), word.upper(), word.capitalize()}
+    found = sa.or_(*(text.icontains(spelling, autoescape=True) for text in texts for spelling in spellings))
+    return col(ReviewRow.id).istartswith(word, autoescape=True) | _change_has(found)

@@ -1,0 +1,112 @@
+"""Reviews that run in the background. They belong to the server, so closing a tab stops none."""
+
+import logging
+import threading
+from concurrent.futures import Future
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import partial
+
+from reviewer.domain import Change, ReviewerError, new_id
+from reviewer.models import in_background
+from reviewer.workspace import Workspace
+
+_MOST_WAITING = 100
+_ENDED_KEPT = 100
+
+
+class Stage(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Job:
+    """How one review stood at one moment."""
+
+    id: str = field(default_factory=new_id)
+    title: str
+    by: str | None
+    stage: Stage = Stage.QUEUED
+    critic: str | None = None
+    done: int = 0
+    total: int = 0
+    """The steps of the critic that is at work."""
+    review_id: str | None = None
+    problem: str | None = None
+
+    @property
+    def ended(self) -> bool:
+        return self.stage in (Stage.DONE, Stage.FAILED)
+
+
+class Jobs:
+    """Runs one review at a time, in the order asked. Safe to share between threads; Ctrl-C abandons the work."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._lock = threading.RLock()
+        self._jobs: dict[str, Job] = {}
+        self._waiting: dict[str, Change] = {}
+
+    def submit(self, change: Change, by: str | None) -> Job:
+        """Returns at once. `by` is None for a review that nobody asked for from a page."""
+        job = Job(title=change.title, by=by)
+        with self._lock:
+            if len(self._waiting) >= _MOST_WAITING:
+                raise ReviewerError(f"{_MOST_WAITING} reviews are waiting already. Try again when some are done.")
+            self._jobs[job.id], self._waiting[job.id] = job, change
+            self._start_next()
+            return self._jobs[job.id]
+
+    def get(self, job_id: str) -> Job | None:
+        with self._lock:
+            return self._jobs.get(job_id)
+
+    def outstanding(self) -> list[Job]:
+        """Those that are queued, running or failed, oldest first."""
+        with self._lock:
+            return [job for job in self._jobs.values() if job.stage is not Stage.DONE]
+
+    def dismiss(self, job_id: str) -> None:
+        """Cancel a queued job, or forget one that has ended. A running one carries on."""
+        with self._lock:
+            if job_id in self._jobs and self._jobs[job_id].stage is not Stage.RUNNING:
+                del self._jobs[job_id]
+                self._waiting.pop(job_id, None)
+
+    def _start_next(self) -> None:
+        if not self._waiting or any(job.stage is Stage.RUNNING for job in self._jobs.values()):
+            return
+        job_id = next(iter(self._waiting))
+        change = self._waiting.pop(job_id)
+        self._jobs[job_id] = replace(self._jobs[job_id], stage=Stage.RUNNING)
+        work = in_background(lambda: self._workspace.review(change, watcher=partial(self._watch, job_id)).id)
+        work.add_done_callback(partial(self._end, job_id))
+
+    def _watch(self, job_id: str, critic: str, done: int, total: int) -> None:
+        with self._lock:
+            # A call that its critic gave up on may still report, after the job has gone.
+            if job := self._jobs.get(job_id):
+                self._jobs[job_id] = replace(job, critic=critic, done=done, total=total)
+
+    def _end(self, job_id: str, work: Future[str]) -> None:
+        with self._lock:
+            job = self._jobs[job_id]
+            if (error := work.exception()) is None:
+                self._jobs[job_id] = replace(job, stage=Stage.DONE, review_id=work.result())
+            else:
+                self._jobs[job_id] = replace(job, stage=Stage.FAILED, problem=_explain(error))
+            for old in [job for job in self._jobs.values() if job.stage is Stage.DONE][:-_ENDED_KEPT]:
+                del self._jobs[old.id]
+            self._start_next()
+
+
+def _explain(error: BaseException) -> str:
+    """Only our own messages are known to hold no key, so any other stays off the page."""
+    if isinstance(error, ReviewerError):
+        return str(error)
+    logging.getLogger(__name__).error("A review failed unexpectedly.", exc_info=error)
+    return f"An unexpected {type(error).__name__} stopped the review. The server's log has the details."
