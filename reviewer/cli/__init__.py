@@ -10,7 +10,7 @@ import typer
 
 from reviewer.domain import ReviewerError
 
-from . import bench, datasets, doctor, label, metrics, review, stored, tamper, web
+from . import bench, datasets, doctor, label, metrics, review, stored, tamper, users, web
 from .output import Exit, complain
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ app = typer.Typer(
 app.command("demo")(web.demo)
 app.command("review")(review.review)
 app.command("ui")(web.ui)
+app.add_typer(users.app, name="users")
 app.command("list")(stored.list_reviews)
 app.command("show")(stored.show)
 app.command("delete")(stored.delete)

@@ -10,7 +10,7 @@ from alembic.migration import MigrationContext
 
 from reviewer.domain import InputError, StoreError
 from reviewer.store import Store
-from reviewer.store.tables import Row
+from reviewer.store.accounts import AccountRow
 from tests.support.reviews import judge, stored
 
 
@@ -22,7 +22,7 @@ def execute(path, statement):
 def test_migrations_build_the_tables_that_the_code_declares(store):
     with sa.create_engine(f"sqlite:///{store.name}", poolclass=sa.NullPool).connect() as connection:
         context = MigrationContext.configure(connection)
-        assert compare_metadata(context, Row.metadata) == []
+        assert compare_metadata(context, AccountRow.metadata) == []
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,170 @@
+"""Who may log in, and who has. Neither table is in any export."""
+
+import secrets
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
+from sqlmodel import Field, Session, col, delete, select
+
+from reviewer.domain import InputError, digest, now
+
+from .columns import time_field
+from .database import Database
+from .tables import LabellerRow, Row
+
+_LONGEST_NAME = 200
+_SHORTEST_PASSWORD, _LONGEST_PASSWORD = 8, 256
+_HASHER = PasswordHasher()
+
+
+class AccountRow(Row, table=True):
+    __tablename__ = "account"
+
+    key: str = Field(primary_key=True)
+    name: str
+    adjudicator: bool
+    password_hash: str
+
+
+class LoginRow(Row, table=True):
+    __tablename__ = "login"
+
+    id: str = Field(primary_key=True)
+    """A digest of the browser's token, so that a copy of the database logs nobody in."""
+    name: str
+    expires_at: datetime = time_field()
+
+
+@dataclass(frozen=True, slots=True)
+class Account:
+    name: str
+    adjudicator: bool
+
+
+def account_key(name: str) -> str:
+    """What is the same in every way of typing one name."""
+    return _tidy(unicodedata.normalize("NFKC", name)).casefold()
+
+
+class Accounts:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, name: str, password: str, *, adjudicator: bool = False) -> Account:
+        name = _tidy(name)
+        if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable():
+            raise InputError(f"A name must be 1 to {_LONGEST_NAME} printable characters.")
+        row = AccountRow(key=account_key(name), name=name, adjudicator=adjudicator, password_hash=_hash(password))
+        with self._database.write() as session:
+            if taken := session.get(AccountRow, row.key):
+                raise InputError(
+                    f"{taken.name} has an account already. `reviewer users password` changes its password."
+                )
+            session.add(row)
+        return Account(name, adjudicator)
+
+    def all(self) -> list[Account]:
+        with self._database.read() as session:
+            return [Account(r.name, r.adjudicator) for r in session.exec(select(AccountRow).order_by(AccountRow.key))]
+
+    def find(self, name: str) -> Account | None:
+        with self._database.read() as session:
+            row = session.get(AccountRow, account_key(name))
+            return Account(row.name, row.adjudicator) if row else None
+
+    def set_password(self, name: str, password: str) -> None:
+        """Ends the account's logins."""
+        password_hash = _hash(password)
+        with self._database.write() as session:
+            row = _existing(session, name)
+            row.password_hash = password_hash
+            _end_logins(session, row.name)
+
+    def remove(self, name: str) -> None:
+        """What the person did is kept."""
+        with self._database.write() as session:
+            row = _existing(session, name)
+            session.delete(row)
+            _end_logins(session, row.name)
+        self._database.forget_deleted()
+
+    def erase(self, name: str) -> None:
+        """Delete a labeller and any account. What they did goes by cascade, as do verdicts on claims they added."""
+        name = _tidy(name)
+        with self._database.write() as session:
+            # The name must be exact: "Ana", who has no account, may be somebody else than "ana", who has.
+            deleted = [
+                session.exec(delete(AccountRow).where(col(AccountRow.name) == name)).rowcount,
+                session.exec(delete(LabellerRow).where(col(LabellerRow.name) == name)).rowcount,
+                _end_logins(session, name),
+            ]
+        if not any(deleted):
+            raise InputError(f"There is no account or labeller named exactly {name!r}.")
+        self._database.forget_deleted()
+
+    def log_in(self, name: str, password: str, lifetime: timedelta) -> str | None:
+        """A new login's token, if the password is right. An unknown name costs as much work as a known one."""
+        with self._database.read() as session:
+            row = session.get(AccountRow, account_key(name))
+        if row is None:
+            _HASHER.hash(_encoded(password))
+            return None
+        try:
+            _HASHER.verify(row.password_hash, _encoded(password))
+        except VerificationError:
+            return None
+        with self._database.write() as session:
+            # The password may have been changed while it was being checked.
+            current = session.get(AccountRow, row.key)
+            unchanged = current is not None and current.password_hash == row.password_hash
+            return _start_login(session, row.name, lifetime) if unchanged else None
+
+    def admit(self, name: str, lifetime: timedelta) -> str:
+        """A new login's token, for somebody whom a provider has vouched for."""
+        with self._database.write() as session:
+            return _start_login(session, name, lifetime)
+
+    def holder(self, token: str) -> str | None:
+        """Whose login this is, while it lasts."""
+        with self._database.read() as session:
+            row = session.get(LoginRow, digest(token))
+            return row.name if row and row.expires_at > now() else None
+
+    def log_out(self, token: str) -> None:
+        with self._database.write() as session:
+            session.exec(delete(LoginRow).where(col(LoginRow.id) == digest(token)))
+
+
+def _tidy(name: str) -> str:
+    return " ".join(name.split())
+
+
+def _existing(session: Session, name: str) -> AccountRow:
+    if row := session.get(AccountRow, account_key(name)):
+        return row
+    raise InputError(f"There is no account named {name!r}. `reviewer users list` shows them.")
+
+
+def _start_login(session: Session, name: str, lifetime: timedelta) -> str:
+    token = secrets.token_urlsafe(32)
+    session.exec(delete(LoginRow).where(col(LoginRow.expires_at) <= now()))
+    session.add(LoginRow(id=digest(token), name=name, expires_at=now() + lifetime))
+    return token
+
+
+def _end_logins(session: Session, name: str) -> int:
+    return session.exec(delete(LoginRow).where(col(LoginRow.name) == name)).rowcount
+
+
+def _hash(password: str) -> str:
+    if not _SHORTEST_PASSWORD <= len(password) <= _LONGEST_PASSWORD or not password.isprintable():
+        raise InputError(f"A password must be {_SHORTEST_PASSWORD} to {_LONGEST_PASSWORD} printable characters.")
+    return _HASHER.hash(_encoded(password))
+
+
+def _encoded(password: str) -> bytes:
+    """Keyboards differ in how they compose an accented letter."""
+    return unicodedata.normalize("NFKC", password).encode()
