@@ -2,6 +2,7 @@
 
 from .glossary import Figure, figures, tally
 from .intervals import Observation, Rate, rate
+from .meter import Meter
 from .metrics import Counts, Metrics, measure
 
-__all__ = ["Counts", "Figure", "Metrics", "Observation", "Rate", "figures", "measure", "rate", "tally"]
+__all__ = ["Counts", "Figure", "Meter", "Metrics", "Observation", "Rate", "figures", "measure", "rate", "tally"]

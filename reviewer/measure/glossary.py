@@ -33,7 +33,9 @@ class Figure:
 
 def figures(metrics: Metrics) -> list[Figure]:
     """The most important first."""
-    judged = f"{metrics.team_precision.n} of {metrics.counts.kept} kept claims were judged." if metrics.counts.kept else ""
+    judged = (
+        f"{metrics.team_precision.n} of {metrics.counts.kept} kept claims were judged." if metrics.counts.kept else ""
+    )
     return [
         Figure("Hallucination rate", metrics.hallucination_rate, "Claims rejected as false.", _NEEDS_VERDICTS),
         Figure(

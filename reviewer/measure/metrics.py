@@ -1,13 +1,13 @@
 """The headline measurements. docs/metrics.md defines each."""
 
-import math
-from collections.abc import Callable
 from dataclasses import dataclass
+
+import numpy as np
 
 from reviewer.store import Ledger
 
-from .intervals import Observation, Rate, rate
-from .outcomes import Outcome, outcome, standing
+from .intervals import Column, Rate, rate_of
+from .sheet import Sheet
 from .team import measure_team
 
 
@@ -42,43 +42,46 @@ class Metrics:
 
 
 def measure(ledger: Ledger) -> Metrics:
-    made = [claim for claim in ledger.claims if claim.added_by is None]
-    located = [claim for claim in made if claim.located]
-    labelled = [(claim, votes) for claim in located if (votes := standing(claim.votes))]
-    decided = [(claim, result) for claim, votes in labelled if (result := outcome(votes))]
-    outcomes = {claim.id: result for claim, result in decided}
-    fully_labelled = [critique for critique in ledger.critiques if critique.claim_ids <= outcomes.keys()]
-    team = measure_team(claim for claim in ledger.claims if claim.located and claim.votes)
+    sheet = Sheet()
+    sheet.enter(ledger)
+    return measure_sheet(sheet)
 
-    def per_claim(share: Callable[[Outcome], float]) -> Rate:
-        return rate(Observation(claim.cluster, share(result)) for claim, result in decided)
 
-    def per_critique(share: Callable[[Outcome], float]) -> Rate:
+def measure_sheet(sheet: Sheet) -> Metrics:
+    claims, critiques = sheet.claims, sheet.critiques
+    made = ~claims.added
+    located = made & claims.located
+    labelled, decided = located & claims.labelled, located & claims.decided
+    fully_labelled = critiques.over_claims(np.logical_and, decided)
+    team = measure_team(claims)
+
+    def per_claim(share: Column) -> Rate:
+        return rate_of(claims.cluster[decided], share[decided])
+
+    def per_critique(share: Column) -> Rate:
         """The chance of at least one such claim, when one labeller's verdict is drawn for each claim."""
-        return rate(
-            Observation(critique.cluster, 1 - math.prod(1 - share(outcomes[id_]) for id_ in critique.claim_ids))
-            for critique in fully_labelled
-        )
+        chance = 1 - critiques.over_claims(np.multiply, 1 - share)
+        return rate_of(critiques.cluster[fully_labelled], chance[fully_labelled])
 
     return Metrics(
-        acceptance_rate=per_claim(lambda result: result.accepted),
-        hallucination_rate=per_claim(lambda result: result.false),
-        hallucination_upper_bound=per_claim(lambda result: result.false + result.unexplained),
-        hallucination_rate_per_critique=per_critique(lambda result: result.false),
-        nitpick_rate=per_claim(lambda result: result.nitpick),
-        nitpick_rate_per_critique=per_critique(lambda result: result.nitpick),
-        unlocated_rate=rate(Observation(claim.cluster, not claim.located) for claim in made),
+        acceptance_rate=per_claim(claims.accepted),
+        hallucination_rate=per_claim(claims.false),
+        hallucination_upper_bound=per_claim(claims.false + claims.unexplained),
+        hallucination_rate_per_critique=per_critique(claims.false),
+        nitpick_rate=per_claim(claims.nitpick),
+        nitpick_rate_per_critique=per_critique(claims.nitpick),
+        unlocated_rate=rate_of(claims.cluster[made], ~claims.located[made]),
         team_precision=team.precision,
         automation_bias=team.automation_bias,
         counts=Counts(
-            claims=len(made),
-            decided=len(decided),
-            unsure=len(labelled) - len(decided),
-            unlabelled=len(located) - len(labelled),
-            unlocated=len(made) - len(located),
-            added=sum(bool(standing(claim.votes)) for claim in ledger.claims if claim.added_by),
+            claims=int(made.sum()),
+            decided=int(decided.sum()),
+            unsure=int((labelled & ~decided).sum()),
+            unlabelled=int((located & ~labelled).sum()),
+            unlocated=int((made & ~located).sum()),
+            added=int((claims.added & claims.labelled).sum()),
             kept=team.kept,
-            labellers=len({vote.labeller_id for claim in ledger.claims for vote in claim.votes}),
+            labellers=len(sheet.labellers),
         ),
         warnings=() if team.representative else (_PICKED,),
     )

@@ -1,6 +1,5 @@
 """One person's view of the reviews. Nothing in it depends on what anybody else has said."""
 
-import math
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -29,29 +28,19 @@ class Filters:
     has_claims: bool | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class InboxPage:
-    reviews: list[ReviewSummary]
-    number: int
-    pages: int
-    total: int
-    """How many reviews pass the filters."""
-
-
 class Inbox:
     def __init__(self, database: Database, name: str) -> None:
         self._database = database
         self._name = name
 
-    def page(self, filters: Filters, number: int, size: int) -> InboxPage:
-        """Newest first. Pages count from 1, and a number out of range gives the nearest."""
-        conditions = self._conditions(filters)
+    def count(self, filters: Filters) -> int:
         with self._database.read() as session:
-            total = session.exec(select(func.count()).select_from(ReviewRow).where(*conditions)).one()
-            pages = max(1, math.ceil(total / size))
-            number = min(max(number, 1), pages)
-            chosen = newest(size, (number - 1) * size, *conditions)
-            return InboxPage(summaries(session, chosen, self._name), number, pages, total)
+            return session.exec(select(func.count()).select_from(ReviewRow).where(*self._conditions(filters))).one()
+
+    def reviews(self, filters: Filters, limit: int | None = None, offset: int = 0) -> list[ReviewSummary]:
+        """Newest first."""
+        with self._database.read() as session:
+            return summaries(session, newest(limit, offset, *self._conditions(filters)), self._name)
 
     def repositories(self) -> list[str]:
         with self._database.read() as session:
@@ -64,12 +53,12 @@ class Inbox:
     def next_review(self, after: str) -> str | None:
         """The next one down the inbox that this person has not finished, starting again from the top if need be."""
         to_do = ~is_finished(self._name) & (col(ReviewRow.id) != after)
+        place = sa.tuple_(col(ReviewRow.created_at), col(ReviewRow.id))
         with self._database.read() as session:
-            found = None
-            if current := session.get(ReviewRow, after):
-                place = sa.tuple_(col(ReviewRow.created_at), col(ReviewRow.id))
-                found = session.scalar(newest(1, 0, to_do, place < (current.created_at, current.id)))
-            return found or session.scalar(newest(1, 0, to_do))
+            current = session.get(ReviewRow, after)
+            below = place < (current.created_at, current.id) if current else sa.false()
+            found: str | None = session.scalar(newest(1, 0, to_do, below)) or session.scalar(newest(1, 0, to_do))
+        return found
 
     def _conditions(self, filters: Filters) -> list[Condition]:
         conditions = [_mentions(word[:_LONGEST_WORD]) for word in filters.search.split()[:_MOST_WORDS]]

@@ -39,8 +39,8 @@ class ReviewSummary:
 
 def summaries(session: Session, chosen: sa.Select[Any], name: str | None = None) -> list[ReviewSummary]:
     """The reviews whose ids `chosen` selects, newest first."""
-    ids = col(ReviewRow.id).in_(chosen.correlate(None))
     connection, critics = session.connection(), defaultdict(list)
+    ids = col(ReviewRow.id).in_(chosen.correlate(None))
     ran = sa.select(col(CritiqueRow.review_id), col(CritiqueRow.critic)).join(ReviewRow).where(ids)
     for review_id, critic in connection.execute(ran.order_by(col(CritiqueRow.position))):
         critics[review_id].append(critic)

@@ -10,6 +10,7 @@ from reviewer.domain import Claim, LabelledReview, Labeller, LabellerKind, Reply
 from . import labels, ledger, listing, reviews
 from .database import Database
 from .inbox import Inbox
+from .marks import Mark
 from .rows import from_row, full_id, insert_new
 from .tables import AppearanceRow, CachedReplyRow, ClaimRow, ReviewRow, SigningKeyRow
 
@@ -109,9 +110,9 @@ class Store:
         with self.database.write() as session:
             return [labels.append_verdict(session, verdict) for verdict in verdicts]
 
-    def ledger(self, labellers: LabellerKind = LabellerKind.PERSON) -> ledger.Ledger:
+    def ledger(self, labellers: LabellerKind = LabellerKind.PERSON, since: Mark | None = None) -> ledger.Ledger:
         with self.database.read() as session:
-            return ledger.read(session, labellers)
+            return ledger.read(session, labellers, since)
 
     def signing_key(self, purpose: str) -> str:
         """A random key that is made once and outlives the process."""

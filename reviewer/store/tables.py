@@ -44,6 +44,8 @@ def _part_of(table: str, *, primary_key: bool = False) -> Any:
 
 class ChangeRow(Row, table=True):
     __tablename__ = "change"
+    # Lets the inbox search and filter without paging through the diffs.
+    __table_args__ = (sa.Index("ix_change_repository", "repository", "title", "source", "id"),)
 
     id: str = Field(primary_key=True)
     """A digest of the other columns, so that reviews of one change share its text."""
@@ -60,12 +62,13 @@ class ChangeRow(Row, table=True):
 
 class ReviewRow(Row, table=True):
     __tablename__ = "review"
+    __table_args__ = (sa.Index("ix_review_created_at", "created_at", "id"),)
 
     id: str = Field(primary_key=True)
     change_id: str = _part_of("change")
     status: Status = choice_field(Status)
     effort: Effort = choice_field(Effort)
-    created_at: datetime = time_field(index=True)
+    created_at: datetime = time_field()
 
 
 class CritiqueRow(Row, table=True):
@@ -173,9 +176,11 @@ class RevisionRow(Row, table=True):
 
 class VerdictRow(Row, table=True):
     __tablename__ = "verdict"
+    # With both columns, or SQLite may look for one person's verdict on a claim among all of that person's.
+    __table_args__ = (sa.Index("ix_verdict_claim_id", "claim_id", "labeller_id"),)
 
     id: str = Field(primary_key=True)
-    claim_id: str = _part_of("claim")
+    claim_id: str = Field(foreign_key="claim.id", ondelete="CASCADE")
     revision: str
     labeller_id: str = _part_of("labeller")
     decision: Decision | None = choice_field(Decision, nullable=True)

@@ -29,6 +29,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_change"),
     )
     op.create_index("ix_change_fingerprint", "change", ["fingerprint"])
+    op.create_index("ix_change_repository", "change", ["repository", "title", "source", "id"])
     op.create_table(
         "labeller",
         sa.Column("id", sa.String(), nullable=False),
@@ -66,7 +67,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_review"),
     )
     op.create_index("ix_review_change_id", "review", ["change_id"])
-    op.create_index("ix_review_created_at", "review", ["created_at"])
+    op.create_index("ix_review_created_at", "review", ["created_at", "id"])
     op.create_table(
         "appearance",
         sa.Column("review_id", sa.String(), nullable=False),
@@ -176,7 +177,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["labeller_id"], ["labeller.id"], name="fk_verdict_labeller_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name="pk_verdict"),
     )
-    op.create_index("ix_verdict_claim_id", "verdict", ["claim_id"])
+    op.create_index("ix_verdict_claim_id", "verdict", ["claim_id", "labeller_id"])
     op.create_index("ix_verdict_labeller_id", "verdict", ["labeller_id"])
     op.create_index("ix_verdict_supersedes", "verdict", ["supersedes"])
     if op.get_bind().dialect.name == "sqlite":
