@@ -99,7 +99,8 @@ class Jobs:
                 self._jobs[job_id] = replace(job, stage=Stage.DONE, review_id=work.result())
             else:
                 self._jobs[job_id] = replace(job, stage=Stage.FAILED, problem=_explain(error))
-            for old in [job for job in self._jobs.values() if job.stage is Stage.DONE][:-_ENDED_KEPT]:
+            alike = [other for other in self._jobs.values() if other.stage is self._jobs[job_id].stage]
+            for old in alike[:-_ENDED_KEPT]:
                 del self._jobs[old.id]
             self._start_next()
 

@@ -1,48 +1,139 @@
-"""The list of reviews."""
+"""The list of reviews, with the viewer's own progress. Its search, filters and page are kept in the address."""
 
 import math
-from urllib.parse import urlencode
+from collections.abc import Mapping
+from typing import TypeVar
 from xml.etree.ElementTree import Element
 
 import streamlit as st
 
 from reviewer.domain import Status, counted
-from reviewer.store import ReviewSummary, Store
+from reviewer.store import Filters, Inbox, ReviewSummary
 
-from .markup import show, show_empty, tag
+from ..visit import Viewer, Visit
+from .markup import link, show, show_empty, tag
+from .metrics import prepare_metrics
+from .progress import show_jobs
+
+T = TypeVar("T")
 
 _PAGE_SIZE = 25
+_LONGEST_SEARCH = 200
+_FINISHED = {"All": None, "To do": False, "Finished": True}
+_HAS_CLAIMS = {"With claims": True, "No claims": False}
+_STATUSES = {status.capitalize(): status for status in Status}
+_MARKS = {Status.PARTIAL: "span.badge.caution", Status.FAILED: "span.badge.bad", Status.WAITING: "span.badge"}
 
 
-def show_inbox(store: Store, name: str) -> None:
+def show_inbox(visit: Visit) -> None:
+    store = visit.workspace.store
     st.title("Reviews", anchor=False)
-    total = store.count()
-    if not total:
-        new = tag("a", "Start a new review", href=f"/new?{urlencode({'as': name})}")
+    busy = show_jobs(visit)
+    inbox = store.inbox(visit.viewer.name)
+    if inbox.count(Filters()):
+        _show_reviews(inbox, _ask_for_filters(inbox), visit.viewer)
+    elif busy:
+        show_empty("The first review is on its way", "It will appear here. You may close this tab meanwhile.")
+    else:
+        new = link("a", visit.viewer, "/new", "Start a new review")
         show_empty("No reviews yet", new, ", or run ", tag("code", "reviewer review"), " in a repository.")
+    prepare_metrics(store)
+
+
+def _ask_for_filters(inbox: Inbox) -> Filters:
+    with st.container(horizontal=True, key="filters"):
+        finished = st.segmented_control(
+            "Show",
+            list(_FINISHED),
+            default="All",
+            required=True,
+            key="show",
+            bind="query-params",
+            on_change=_to_first_page,
+            label_visibility="collapsed",
+        )
+        search = st.text_input(
+            "Search",
+            placeholder="Title, source, repository or id",
+            type="search",
+            live=True,
+            max_chars=_LONGEST_SEARCH,
+            key="search",
+            bind="query-params",
+            on_change=_to_first_page,
+            label_visibility="collapsed",
+        )
+        return Filters(
+            search=search,
+            finished=_FINISHED[finished],
+            repository=_choose("Repository", {name: name for name in inbox.repositories()}, width=200),
+            status=_choose("Status", _STATUSES),
+            critic=_choose("Critic", {name: name for name in inbox.critics()}),
+            has_claims=_choose("Claims", _HAS_CLAIMS, width=155),
+        )
+
+
+def _choose(label: str, options: Mapping[str, T], width: int = 140) -> T | None:
+    chosen = st.selectbox(
+        label,
+        list(options),
+        index=None,
+        placeholder=label,
+        key=label.lower(),
+        bind="query-params",
+        on_change=_to_first_page,
+        label_visibility="collapsed",
+        width=width,
+    )
+    return None if chosen is None else options[chosen]
+
+
+def _to_first_page() -> None:
+    st.session_state["page"] = 1
+
+
+def _show_reviews(inbox: Inbox, filters: Filters, viewer: Viewer) -> None:
+    total = inbox.count(filters)
+    if not total:
+        _show_none(filters, viewer)
         return
     rows = st.container()
-    page = st.pagination(math.ceil(total / _PAGE_SIZE), key="page", bind="query-params") if total > _PAGE_SIZE else 1
+    with st.container(horizontal_alignment="center"):
+        page = (
+            st.pagination(math.ceil(total / _PAGE_SIZE), key="page", bind="query-params") if total > _PAGE_SIZE else 1
+        )
+    summaries = inbox.reviews(filters, _PAGE_SIZE, (page - 1) * _PAGE_SIZE)
+    whose = tag("span.muted", f"Labelling as {viewer.name}")
     with rows:
-        summaries = store.summaries(_PAGE_SIZE, (page - 1) * _PAGE_SIZE)
-        heading = tag("div.heading", tag("strong", counted(total, "review")), tag("span.muted", f"Labelling as {name}"))
-        show(tag("div.box", heading, *(_row(summary, name) for summary in summaries)))
+        heading = tag("div.heading", tag("strong", counted(total, "review")), whose)
+        show(tag("div.box", heading, *(_row(summary, viewer) for summary in summaries)))
 
 
-def _row(summary: ReviewSummary, name: str) -> Element:
+def _show_none(filters: Filters, viewer: Viewer) -> None:
+    if filters == Filters(finished=False):
+        new, metrics = link("a", viewer, "/new", "Start a new review"), link("a", viewer, "/metrics", "see the metrics")
+        show_empty("You have finished every review", new, ", or ", metrics, ".")
+    elif filters == Filters(finished=True):
+        show_empty("You have not finished a review yet", "Open one, judge its claims, and press Finish.")
+    else:
+        show_empty("No review matches", link("a", viewer, "/reviews", "Clear the search and the filters"), ".")
+
+
+def _row(summary: ReviewSummary, viewer: Viewer) -> Element:
     when = f"{summary.created_at.astimezone():%Y-%m-%d %H:%M}"
-    facts = [when, summary.repository, summary.source, ", ".join(summary.critics)]
-    status = [] if summary.status is Status.COMPLETE else [tag("span.badge", summary.status.capitalize())]
-    return tag(
-        "a.review",
-        tag("div", tag("strong", summary.title), *status, tag("div.muted.small", " · ".join(filter(None, facts)))),
-        _progress(summary),
-        href=f"/?{urlencode({'review': summary.id, 'as': name})}",
+    facts = [when, summary.repository, summary.source != summary.title and summary.source, ", ".join(summary.critics)]
+    status = [tag(_MARKS[summary.status], summary.status.capitalize())] if summary.status in _MARKS else []
+    about = tag(
+        "div",
+        tag("div.title", tag("strong", summary.title), *status),
+        tag("div.muted.small.line", " · ".join(fact for fact in facts if fact)),
     )
+    state = tag("span.badge.good", "✓ Finished") if summary.finished else tag("span")
+    return link(f"a.review.{summary.status}", viewer, "/", about, state, _progress(summary), review=summary.id)
 
 
 def _progress(summary: ReviewSummary) -> Element:
     if not summary.claims:
         return tag("div.tally.muted", "No claims" if summary.status is Status.COMPLETE else "Not fully reviewed")
-    bar = tag("progress", value=str(summary.labelled), max=str(summary.claims))
+    bar = tag("progress", value=str(summary.labelled), max=str(summary.claims), **{"aria-hidden": "true"})
     return tag("div.tally", f"{summary.labelled:,} of {counted(summary.claims, 'claim')} judged", bar)

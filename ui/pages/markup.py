@@ -3,11 +3,14 @@
 Streamlit reads Markdown in labels, captions and alerts, and fetches the images. Whatever we did not write goes here.
 """
 
+from urllib.parse import urlencode
 from xml.etree.ElementTree import Element, tostring
 
 import streamlit as st
 
 from reviewer.domain import printable
+
+from ..visit import Viewer
 
 
 def tag(spec: str, *children: Element | str, **attributes: str) -> Element:
@@ -22,6 +25,12 @@ def tag(spec: str, *children: Element | str, **attributes: str) -> Element:
         else:
             element.text = (element.text or "") + printable(child)
     return element
+
+
+def link(spec: str, viewer: Viewer, path: str, *children: Element | str, **query: str) -> Element:
+    """A link within the app. Without a login, it carries the viewer's name along."""
+    query |= {} if viewer.logged_in else {"as": viewer.name}
+    return tag(spec, *children, href=f"{path}?{urlencode(query)}" if query else path)
 
 
 def show(*elements: Element) -> None:

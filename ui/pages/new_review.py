@@ -1,46 +1,64 @@
-"""A new review, from a pasted or uploaded diff or from a repository on this machine."""
+"""A new review, from a pasted or uploaded diff or from a repository on the server."""
 
 import os
-from collections import deque
-from collections.abc import Callable
-from contextlib import closing
-from multiprocessing.pool import ThreadPool
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
 from reviewer.changes import parse_diff, read_revision
 from reviewer.critics import critic_names
-from reviewer.domain import Change, InputError, Review
-from reviewer.workspace import Workspace
+from reviewer.domain import Change, InputError, ReviewerError
+from reviewer.health import what_leaves
 
-from .markup import show, tag
+from ..jobs import Job
+from ..visit import Visit
+from .markup import show, show_problem, tag
+from .progress import SECONDS_BETWEEN_UPDATES, job_row
 
-_SECONDS_BETWEEN_UPDATES = 0.2
+Reader = Callable[[], Change]
 
 
-def show_new_review(workspace: Workspace) -> Review | None:
-    """The review, once one has been asked for and made."""
+def show_new_review(visit: Visit) -> None:
+    settings = visit.workspace.settings
     st.title("New review", anchor=False)
-    show(tag("p.muted", f"Critics: {', '.join(critic_names(workspace.settings))}"))
-    forms = {"Paste a diff": _pasted, "Upload a diff": _uploaded, "Local repository": _local}
-    tabs = st.tabs(list(forms))
-    # Every form is drawn before any is read, so that an error leaves what was typed in place.
-    readers = []
-    for tab, (name, form) in zip(tabs, forms.items(), strict=True):
+    show(tag("p.muted", f"Critics: {', '.join(critic_names(settings))}. {what_leaves(settings)}"))
+    # Above the forms, so that it is in view; filled after them, so that an error leaves what was typed in place.
+    outcome = st.container()
+    read = _show_forms(visit)
+    with outcome:
+        try:
+            job = visit.jobs.submit(read(), visit.viewer.name) if read else None
+        except ReviewerError as error:
+            show_problem(str(error))
+        else:
+            if job:
+                _follow(visit, job)
+
+
+def _show_forms(visit: Visit) -> Reader | None:
+    """How to read the change of the form that was just sent, if one was."""
+    forms: dict[str, Callable[[], Reader]] = {"Paste a diff": _pasted, "Upload a diff": _uploaded}
+    if not visit.viewer.logged_in:
+        forms["Local repository"] = _local
+    elif repositories := visit.workspace.settings.repositories:
+        forms["Repository"] = partial(_listed, repositories)
+    sent = None
+    for tab, (name, form) in zip(st.tabs(list(forms)), forms.items(), strict=True):
         with tab, st.form(name, border=False):
             read = form()
             if st.form_submit_button("Review", type="primary"):
-                readers.append(read)
-    return _review(workspace, readers[0]()) if readers else None
+                sent = read
+    return sent
 
 
-def _pasted() -> Callable[[], Change]:
+def _pasted() -> Reader:
     text = st.text_area("Diff", height=300, placeholder="The output of git diff, git show or diff -u", key="diff")
     return lambda: parse_diff(text.encode(errors="replace"), source="Pasted diff")
 
 
-def _uploaded() -> Callable[[], Change]:
+def _uploaded() -> Reader:
     file = st.file_uploader("A diff or patch file")
 
     def read() -> Change:
@@ -51,30 +69,57 @@ def _uploaded() -> Callable[[], Change]:
     return read
 
 
-def _local() -> Callable[[], Change]:
+def _local() -> Reader:
     folder = st.text_input("Repository folder", str(Path.cwd())).strip()
-    revision = st.text_input("Commit or range", placeholder="HEAD, or main..feature").strip()
+    revision = _ask_for_revision()
 
     def read() -> Change:
         # Unlike `Path`, `os.path` does not raise for an unknown user, or a name that is too long.
         path = os.path.expanduser(folder.strip('"'))  # noqa: PTH111
         if not os.path.isdir(path):  # noqa: PTH112
             raise InputError(f"There is no folder {folder!r}.")
-        return read_revision(Path(path), revision or "HEAD")
+        return read_revision(Path(path), revision)
 
     return read
 
 
-def _review(workspace: Workspace, change: Change) -> Review:
-    """Critics report from any thread and only this one may draw, so they work on another, which Ctrl-C abandons."""
-    latest = deque([("the critics", 0, 0)], maxlen=1)
-    bar = st.empty()
-    with closing(ThreadPool(1)) as pool:
-        work = pool.apply_async(lambda: workspace.review(change, watcher=lambda *step: latest.append(step)))
-        while not work.ready():
-            critic, done, total = latest[0]
-            steps = f": {done} of {total}" if total else ""
-            bar.progress(min(done / max(total, 1), 1.0), f"Reviewing with {critic}{steps}")
-            work.wait(_SECONDS_BETWEEN_UPDATES)
-    bar.empty()
-    return work.get()
+def _listed(repositories: Sequence[Path]) -> Reader:
+    """The browser is given names, and what it sends back is only ever looked up among them."""
+    names = [path.name for path in repositories]
+    folders = {
+        name if name and names.count(name) == 1 else f"{name} ({number})": path
+        for number, (name, path) in enumerate(zip(names, repositories, strict=True), start=1)
+    }
+    name = st.selectbox("Repository", list(folders))
+    revision = _ask_for_revision()
+
+    def read() -> Change:
+        if name not in folders:
+            raise InputError("Choose one of the listed repositories.")
+        folder = folders[name].expanduser().absolute()
+        try:
+            return read_revision(folder, revision)
+        except InputError as error:
+            raise InputError(str(error).replace(str(folder.resolve()), name).replace(str(folder), name)) from None
+
+    return read
+
+
+def _ask_for_revision() -> str:
+    return st.text_input("Commit or range", placeholder="HEAD, or main..feature").strip() or "HEAD"
+
+
+@st.fragment(run_every=SECONDS_BETWEEN_UPDATES)
+def _follow(visit: Visit, submitted: Job) -> None:
+    """Open the review once it is made. Whoever does anything else meanwhile finds it in the inbox."""
+    job = visit.jobs.get(submitted.id)
+    if job is None:
+        show_problem("This review was cancelled or dismissed.")
+    elif job.review_id:
+        name = {} if visit.viewer.logged_in else {"as": visit.viewer.name}
+        st.switch_page(
+            st.Page(lambda: None, title="Reviews", default=True), query_params={"review": job.review_id} | name
+        )
+    else:
+        advice = [] if job.ended else [tag("p.muted.small", "You may close this tab: the review will be in the inbox.")]
+        show(job_row(job, visit.viewer), *advice)
