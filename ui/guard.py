@@ -1,42 +1,58 @@
 """Keeping other sites away from the app, and the app away from other sites."""
 
-import re
-
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-# Any port, since a tunnel may change it.
-_LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
-_POLICY = (
-    "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; "
-    "form-action 'self'; base-uri 'self'; frame-ancestors 'none'"
-)
+from .address import Address
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; "
+        "object-src 'none'; form-action 'self'; base-uri 'self'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
 
 
 class Guard:
     """Runs before Streamlit, which answers a foreign origin by looking up the machine's external address."""
 
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, address: Address) -> None:
         self._app = app
+        self._address = address
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_policy(message: Message) -> None:
             if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                headers["Content-Security-Policy"] = _POLICY
-                headers.setdefault("Cache-Control", "no-cache")
+                self._add_policy(MutableHeaders(scope=message))
             await send(message)
 
-        if scope["type"] == "lifespan" or _is_own(Headers(scope=scope)):
+        if scope["type"] == "lifespan" or self._is_own(Headers(scope=scope)):
             await self._app(scope, receive, send_with_policy)
         elif scope["type"] == "websocket":
             await WebSocketClose()(scope, receive, send)
         else:
-            await PlainTextResponse("reviewer answers only its own pages, at 127.0.0.1.", 403)(scope, receive, send)
+            await PlainTextResponse(self._refusal(), 403)(scope, receive, send_with_policy)
 
+    def _is_own(self, headers: Headers) -> bool:
+        return self._address.answers(headers.get("host", ""), headers.get("origin"))
 
-def _is_own(headers: Headers) -> bool:
-    host = headers.get("host", "")
-    return bool(_LOOPBACK.fullmatch(host)) and headers.get("origin") in (None, f"http://{host}")
+    def _refusal(self) -> str:
+        if url := self._address.public_url:
+            return f"reviewer answers only its own pages, at {url}. A proxy must pass on the Host header."
+        return "reviewer answers only its own pages. Behind a proxy, set team.public_url in reviewer.toml."
+
+    def _add_policy(self, headers: MutableHeaders) -> None:
+        headers.update(_HEADERS)
+        headers.setdefault("Cache-Control", "no-cache")
+        if self._address.has_tls:
+            # Here, so that Streamlit's cookies are covered too.
+            cookies = headers.getlist("Set-Cookie")
+            del headers["Set-Cookie"]
+            for cookie in cookies:
+                headers.append("Set-Cookie", f"{cookie}; Secure")

@@ -1,57 +1,74 @@
 """Starting and stopping the web app."""
 
-import errno
-import os
-import socket
+import logging
 import threading
 import webbrowser
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing, suppress
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing, suppress
 from functools import partial
 
 import streamlit as st
 import uvicorn
 from starlette.middleware import Middleware
 
-from reviewer.domain import InputError
+from reviewer.domain import Change
 from reviewer.settings import Settings
 from reviewer.workspace import Workspace
 
+from .address import Address
 from .guard import Guard
 from .jobs import Jobs
+from .login import Door, may_use, open_door
 from .options import configure_streamlit
 from .pages import show_page
 from .workbench import Tickets, routes
 
-_ADDRESS = "127.0.0.1"
-_USUAL_PORTS = range(8501, 8601)
 _SECONDS_TO_STOP = 3
+_Lifespan = Callable[[st.App], AbstractAsyncContextManager[None]]
 
 
-def serve(settings: Settings, *, port: int | None, open_browser: bool) -> None:
-    """Serve until Ctrl-C. Without `port`, on the first usual one that is free."""
-    with closing(Workspace(settings)) as workspace, _listen(port) as listener, suppress(KeyboardInterrupt):
-        tickets = Tickets(workspace.store.signing_key("tickets"))
-        port = listener.getsockname()[1]
-        configure_streamlit(_ADDRESS, port)
-        app = st.App(
-            partial(show_page, workspace, tickets, Jobs(workspace)),
-            routes=routes(workspace, tickets, lambda _request, _ticket: True),
-            middleware=[Middleware(Guard)],
-            lifespan=partial(_announce, f"http://{_ADDRESS}:{port}", open_browser),
-        )
-        # Not `app.run()`, which keeps watching the current folder for a configuration.
-        config = uvicorn.Config(app, log_level="error", access_log=False, timeout_graceful_shutdown=_SECONDS_TO_STOP)
-        uvicorn.Server(config).run(sockets=[listener])
+def serve(
+    settings: Settings,
+    *,
+    host: str = "127.0.0.1",
+    port: int | None,
+    login: bool = False,
+    open_browser: bool,
+    changes: Sequence[Change] = (),
+) -> None:
+    """Serve until Ctrl-C, and meanwhile review `changes`. `login` demands one where none would be needed."""
+    with closing(Workspace(settings)) as workspace, suppress(KeyboardInterrupt):
+        team = workspace.settings.team
+        address = Address(host, team.public_url, login or team.require_login)
+        door = open_door(workspace.store, team) if address.needs_login else None
+        with address.listen(port) as listener:
+            if address.warning:
+                logging.getLogger(__name__).warning("Warning: %s", address.warning)
+            port, jobs = listener.getsockname()[1], Jobs(workspace)
+            configure_streamlit(host, port)
+            app = _app(workspace, jobs, address, door, partial(_announce, address.url(port), open_browser))
+            for change in changes:
+                jobs.submit(change, by=None)
+            # Not `app.run()`, which keeps watching the current folder for a configuration.
+            config = uvicorn.Config(
+                app, log_level="error", access_log=False, timeout_graceful_shutdown=_SECONDS_TO_STOP
+            )
+            uvicorn.Server(config).run(sockets=[listener])
 
 
-def _listen(port: int | None) -> socket.socket:
-    for candidate in [port] if port else _USUAL_PORTS:
-        try:
-            return socket.create_server((_ADDRESS, candidate))
-        except OSError as error:
-            cause = "it is in use" if error.errno == errno.EADDRINUSE else os.strerror(error.errno or 0).lower()
-    raise InputError(f"Cannot listen on port {candidate}: {cause}. Choose another with --port.")
+def _app(workspace: Workspace, jobs: Jobs, address: Address, door: Door | None, lifespan: _Lifespan) -> st.App:
+    tickets = Tickets(workspace.store.signing_key("tickets"))
+    page, guard = partial(show_page, workspace, tickets, jobs), Middleware(Guard, address)
+    if door is None:
+        own_routes = routes(workspace, tickets, lambda _request, _ticket: True)
+        return st.App(partial(page, None), routes=own_routes, middleware=[guard], lifespan=lifespan)
+    return st.App(
+        partial(page, door.viewer),
+        routes=[*door.routes, *routes(workspace, tickets, may_use)],
+        middleware=[guard, door.gate],
+        secrets=door.secrets,
+        lifespan=lifespan,
+    )
 
 
 @asynccontextmanager

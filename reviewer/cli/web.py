@@ -1,11 +1,13 @@
 """`reviewer ui` and `reviewer demo`."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from importlib import import_module, resources
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from reviewer.domain import InputError, Status
+from reviewer.domain import Change, InputError, Status, counted
 
 from .options import with_critic_flags
 from .output import tell
@@ -13,15 +15,25 @@ from .review import review_with_progress
 
 if TYPE_CHECKING:
     from reviewer.settings import Settings
+    from reviewer.workspace import Workspace
 
 Port = Annotated[int | None, typer.Option(min=1, max=65535, metavar="N", help="Default: 8501, or the next free one.")]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Print the address without opening it.")]
+_LOOPBACK = "127.0.0.1"
 
 
 @with_critic_flags
-def ui(settings: "Settings", port: Port = None, no_browser: NoBrowser = False) -> None:
+def ui(
+    settings: "Settings",
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Where to listen. Any address but loopback requires a login.")
+    ] = _LOOPBACK,
+    port: Port = None,
+    login: Annotated[bool, typer.Option("--login", help="Require a login even on loopback.")] = False,
+    no_browser: NoBrowser = False,
+) -> None:
     """Open the web app, to accept or reject claims."""
-    _serve(settings, port, no_browser)
+    _serve(settings, host=host, port=port, login=login, no_browser=no_browser)
 
 
 @with_critic_flags
@@ -30,30 +42,47 @@ def demo(settings: "Settings", port: Port = None, no_browser: NoBrowser = False)
 
     The critics really run. The demo has a database of its own, so its verdicts stay out of your figures.
     """
-    from reviewer.changes import read_changes
     from reviewer.critics import critic_names
     from reviewer.reports import failures, headline
     from reviewer.settings import data_folder
+    from reviewer.team_settings import TeamSettings
     from reviewer.workspace import Workspace
 
-    settings = settings.model_copy(update={"db": str(data_folder() / "demo.db")})
-    workspace = Workspace(settings)
-    critics = critic_names(workspace.settings)
-    done = {s.title for s in workspace.store.summaries() if s.status is Status.COMPLETE and s.critics == critics}
-    tell(f"Reviewing the demo's changes with: {', '.join(critics)}")
+    settings = settings.model_copy(update={"db": str(data_folder() / "demo.db"), "team": TeamSettings()})
+    with closing(Workspace(settings)) as workspace:
+        workspace.prepare()
+        first, *rest = _bundled_changes()
+        done = _reviewed_titles(workspace) if workspace.settings.cache else set()
+        if first.title not in done:
+            tell(f"Reviewing the demo's first change with: {', '.join(critic_names(workspace.settings))}")
+            review = review_with_progress(workspace, first).review
+            tell("\n    ".join([f"  {first.title}: {headline(review)}", *failures(review)]))
+        if rest := [change for change in rest if change.title not in done]:
+            tell(f"Reviewing {counted(len(rest), 'more change')} in the background; the inbox shows the progress.")
+        tell(f"For other commands to see the demo, set REVIEWER_DB to {workspace.store.name}")
+    _serve(settings, host=_LOOPBACK, port=port, login=False, no_browser=no_browser, changes=rest)
+
+
+def _bundled_changes() -> Iterator[Change]:
+    from reviewer.changes import read_changes
+
     with resources.as_file(resources.files("reviewer.data")) as folder:
-        # The inbox lists the newest first.
-        for change in reversed([*read_changes([str(folder)])]):
+        for change in read_changes([str(folder)]):
             if isinstance(change, InputError):
                 raise change
-            if change.title not in done or not settings.cache:
-                review = review_with_progress(workspace, change).review
-                tell("\n    ".join([f"  {change.title}: {headline(review)}", *failures(review)]))
-    tell(f"For other commands to see the demo, set REVIEWER_DB to {workspace.store.name}")
-    workspace.close()
-    _serve(settings, port, no_browser)
+            yield change
 
 
-def _serve(settings: "Settings", port: int | None, no_browser: bool) -> None:
+def _reviewed_titles(workspace: "Workspace") -> set[str]:
+    from reviewer.critics import critic_names
+
+    critics = critic_names(workspace.settings)
+    return {s.title for s in workspace.store.summaries() if s.status is Status.COMPLETE and s.critics == critics}
+
+
+def _serve(
+    settings: "Settings", *, host: str, port: int | None, login: bool, no_browser: bool, changes: Sequence[Change] = ()
+) -> None:
     # By name, since the package is `ui` in a checkout and `reviewer.ui` only once installed.
-    import_module("reviewer.ui.server").serve(settings, port=port, open_browser=not no_browser)
+    server = import_module("reviewer.ui.server")
+    server.serve(settings, host=host, port=port, login=login, open_browser=not no_browser, changes=changes)

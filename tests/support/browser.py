@@ -8,9 +8,12 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from unittest import mock
 
 import pytest
 from playwright.sync_api import sync_playwright
+
+from reviewer.settings import user_config_file
 
 _FLAGS = [
     "--disable-gpu",
@@ -35,26 +38,37 @@ def chromium():
 class App:
     """Started in `folder`, on a database inside it, and on a port that the system chooses."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, subcommand="ui"):
         self.folder = folder
+        self.subcommand = subcommand
+        self.environment = {}
         self.db = str(folder / "reviewer.db")
-        self.port = _free_port()
+        self.port = free_port()
 
     def command(self, *arguments):
         """What `subprocess` needs to run `reviewer ui` here."""
         environment = {name: value for name, value in os.environ.items() if not name.startswith(_FOREIGN)}
         environment |= {"REVIEWER_DB": self.db, "HOME": str(self.folder / "home"), "LOGNAME": "dev"}
-        command = [sys.executable, "-m", "reviewer", "ui", "--no-browser", *arguments]
-        return {"args": command, "cwd": self.folder, "env": environment, "text": True}
+        command = [sys.executable, "-m", "reviewer", self.subcommand, "--no-browser", "--critic", "analyzers"]
+        return {"args": [*command, *arguments], "cwd": self.folder, "env": environment | self.environment, "text": True}
 
-    def start(self):
+    def configure(self, text):
+        """Write the user's own `reviewer.toml`."""
+        with mock.patch.dict(os.environ, self.command()["env"], clear=True):
+            path = user_config_file()
+        assert path.is_relative_to(self.folder)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        return self
+
+    def start(self, *arguments):
         """A second start takes the same port."""
         self._log = (self.folder / "stderr.txt").open("w+")
-        command = self.command("--port", str(self.port))
+        command = self.command("--port", str(self.port), *arguments)
         self._process = subprocess.Popen(**command, stdout=subprocess.PIPE, stderr=self._log)
         self.greeting = self._process.stdout.readline()
         assert self.greeting, self.stop()
-        self.url = re.search(r"http://\S+", self.greeting)[0]
+        self.url = re.search(r"https?://\S+", self.greeting)[0]
         return self
 
     def stop(self):
@@ -68,6 +82,6 @@ class App:
         return self._process.returncode, printed + (self.folder / "stderr.txt").read_text()
 
 
-def _free_port():
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]

@@ -1,5 +1,6 @@
 """Which page is shown, and to whom."""
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import streamlit as st
@@ -7,24 +8,39 @@ import streamlit as st
 from reviewer.domain import ReviewerError
 from reviewer.workspace import Workspace, own_name
 
+from ..address import LOGIN, LOGOUT
 from ..jobs import Jobs
 from ..visit import Viewer, Visit
 from ..workbench import Tickets
 from .disagreements import show_disagreements
 from .inbox import show_inbox
-from .markup import show_problem
+from .markup import show, show_empty, show_problem, tag
 from .metrics import show_metrics
 from .new_review import show_new_review
 from .review import show_review
 from .status import show_status
 
 _STATIC = Path(__file__).parents[1] / "static"
+Identify = Callable[[Mapping[str, str]], Viewer | None]
 
 
-def show_page(workspace: Workspace, tickets: Tickets, jobs: Jobs) -> None:
-    visit = Visit(workspace, tickets, jobs, Viewer(_labeller_name(), adjudicator=True, logged_in=False))
+def show_page(workspace: Workspace, tickets: Tickets, jobs: Jobs, identify: Identify | None) -> None:
+    """`identify` is None where there is no login."""
     st.set_page_config(page_icon=_STATIC / "icon.svg", layout="wide")
     st.html(_STATIC / "pages.css")
+    try:
+        viewer = identify(st.context.cookies) if identify else Viewer(_labeller_name(), True, logged_in=False)
+        if viewer is None:
+            show_empty("You are logged out", tag("a", "Log in", href=LOGIN))
+        else:
+            _navigate(Visit(workspace, tickets, jobs, viewer))
+    except ReviewerError as error:
+        show_problem(str(error))
+
+
+def _navigate(visit: Visit) -> None:
+    if visit.viewer.logged_in:
+        _show_viewer(visit.viewer)
     pages = [
         # A link to the current page keeps the query, so the way back from a review must be another page.
         st.Page(lambda: _show_review_or_inbox(visit), title="Reviews", default=True, visibility="hidden"),
@@ -34,10 +50,13 @@ def show_page(workspace: Workspace, tickets: Tickets, jobs: Jobs) -> None:
         st.Page(lambda: show_metrics(visit), title="Metrics", url_path="metrics"),
         st.Page(lambda: show_status(visit), title="Status", url_path="status"),
     ]
-    try:
-        st.navigation(pages, position="top").run()
-    except ReviewerError as error:
-        show_problem(str(error))
+    st.navigation(pages, position="top").run()
+
+
+def _show_viewer(viewer: Viewer) -> None:
+    role = [tag("span.muted", "adjudicator")] if viewer.adjudicator else []
+    st.html(_STATIC / "viewer.css")
+    show(tag("form.viewer", tag("strong", viewer.name), *role, tag("button", "Log out"), method="post", action=LOGOUT))
 
 
 def _show_review_or_inbox(visit: Visit) -> None:

@@ -1,0 +1,56 @@
+"""Choosing the kind of login, and what the server needs in order to ask for it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+from streamlit.runtime.secrets import SecretsValue
+
+from reviewer.domain import InputError
+from reviewer.settings import user_config_file
+from reviewer.store import Store
+from reviewer.store.accounts import Accounts
+from reviewer.team_settings import TeamSettings
+
+from ..address import LOGIN, LOGOUT
+from ..visit import Viewer
+from .gate import Gate
+from .page import destination
+from .passwords import Passwords
+from .provider import Provider
+
+
+@dataclass(frozen=True, repr=False)
+class Door:
+    routes: list[Route]
+    gate: Middleware
+    secrets: dict[str, SecretsValue]
+    """For Streamlit."""
+    viewer: Callable[[Mapping[str, str]], Viewer | None]
+    """Who holds these cookies."""
+
+
+def open_door(store: Store, team: TeamSettings) -> Door:
+    way = _way_in(store, team)
+
+    def login_page(request: Request) -> Response:
+        asked = destination(request.query_params.get("next"))
+        return RedirectResponse(asked, 303) if way.logins.viewer(request.cookies) else way.page(asked)
+
+    routes = [Route(LOGIN, login_page), Route(LOGOUT, way.logins.log_out, methods=["POST"]), *way.routes]
+    gate = Middleware(Gate, way.logins, frozenset(route.path for route in routes))
+    return Door(routes, gate, way.secrets, way.logins.viewer)
+
+
+def _way_in(store: Store, team: TeamSettings) -> Passwords | Provider:
+    if team.oidc and team.public_url:
+        return Provider(store, team.oidc, team.public_url)
+    if Accounts(store.database).all():
+        return Passwords(store)
+    raise InputError(
+        "Serving a team requires a login, and none is set up. Add an account with `reviewer users add NAME`, "
+        f"or name an identity provider under [team.oidc] in {user_config_file()}."
+    )

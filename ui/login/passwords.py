@@ -1,0 +1,63 @@
+"""Logging in to an account."""
+
+import asyncio
+import time
+from contextlib import suppress
+from urllib.parse import parse_qsl
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+from streamlit.runtime.secrets import SecretsValue
+
+from reviewer.store import Store
+from reviewer.store.accounts import Accounts, account_key
+
+from ..address import LOGIN
+from .cookies import LIFETIME, Logins
+from .page import destination, password_page
+from .throttle import WINDOW_SECONDS, Attempt, Throttle
+
+_LARGEST_FORM = 8192
+_CHECKS_AT_ONCE = 2  # Each takes 64 MB.
+
+
+class Passwords:
+    def __init__(self, store: Store) -> None:
+        self._accounts = Accounts(store.database)
+        self._throttle = Throttle()
+        self._checks = asyncio.Semaphore(_CHECKS_AT_ONCE)
+        self.logins = Logins(store, "accounts", self._accounts.find)
+        self.routes = [Route(LOGIN, self._submit, methods=["POST"])]
+        self.secrets: dict[str, SecretsValue] = {}
+
+    def page(self, asked: str) -> Response:
+        return password_page(asked)
+
+    async def _submit(self, request: Request) -> Response:
+        asked, form = destination(request.query_params.get("next")), await _read_form(request)
+        name, password = form.get("name", ""), form.get("password", "")
+        if not name or not password or not name.isprintable():
+            return password_page(asked, problem="Enter your name and your password.", status=400)
+        attempt = Attempt(account_key(name), request.client.host if request.client else "", time.monotonic())
+        if not self._throttle.admits(attempt):
+            problem = f"Too many failed attempts. Try again in {WINDOW_SECONDS // 60} minutes."
+            return password_page(asked, name=name, problem=problem, status=429)
+        async with self._checks:
+            token = await run_in_threadpool(self._accounts.log_in, name, password, LIFETIME)
+        if token is None:
+            return password_page(asked, name=name, problem="The name or the password is wrong.", status=401)
+        self._throttle.forgive(attempt)
+        return self.logins.welcome(token, asked)
+
+
+async def _read_form(request: Request) -> dict[str, str]:
+    """Empty if it is too large to be ours."""
+    body = b""
+    with suppress(ClientDisconnect):
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > _LARGEST_FORM:
+                return {}
+    return dict(parse_qsl(body.decode(errors="replace")))
