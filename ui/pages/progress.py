@@ -53,7 +53,7 @@ def job_row(job: Job, viewer: Viewer) -> Element:
 
 
 def _steps(job: Job) -> Element:
-    if not job.total:
-        return tag("div.tally", job.critic or "Starting the critics", tag("progress"))
+    if job.done >= job.total:
+        return tag("div.tally", "Working" if job.critic else "Starting the critics", tag("progress"))
     bar = tag("progress", value=str(job.done), max=str(job.total))
     return tag("div.tally", f"{job.critic}: {job.done:,} of {job.total:,}", bar)

@@ -1,0 +1,61 @@
+import random
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from reviewer.domain import LabellerKind, Origin, new_id
+from reviewer.measure import Meter, measure
+from reviewer.store import Store
+from tests.support.reviews import claim_on, judge, review_of, stored
+
+
+def test_after_the_first_reading_only_what_is_new_is_read(store):
+    first, _ = stored(store, 2)
+    mark = store.ledger().mark
+    assert store.ledger(since=mark).claims == []
+    judge(store, "ana", first, "accept")
+    (new,) = stored(store, 1, title="New")
+    ledger = store.ledger(since=mark)
+    assert (ledger.whole, {claim.id for claim in ledger.claims}) == (False, {first.id, new.id})
+    assert [critique.claim_ids for critique in ledger.critiques] == [{new.id}]
+
+
+def test_a_deletion_is_noticed_though_as_many_rows_take_its_place(store):
+    meter = Meter(store)
+    judge(store, "ana", stored(store, 1)[0], "accept")
+    assert meter.read().acceptance_rate.value == 1
+    with closing(Store(store.name)) as elsewhere:
+        elsewhere.delete(store.summaries()[0].id)
+        judge(elsewhere, "ana", stored(elsewhere, 1, title="Another")[0], "false")
+    assert meter.read().acceptance_rate.value == 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_meter_agrees_with_a_fresh_measurement_whatever_happens(store, seed):
+    chance, meter, reviews = random.Random(seed), Meter(store), []
+    for step in range(60):
+        roll = chance.random()
+        if roll < 0.1 or not reviews:
+            origin = chance.choice([Origin.REAL] * 4 + [Origin.SEEDED])
+            reviews.append(review_of(*map(claim_on, [1, 2, None]), title=str(step), origin=origin))
+            store.add(reviews[-1])
+        elif roll < 0.15:
+            reviews.append(replace(chance.choice(reviews), id=new_id()))
+            store.add(reviews[-1])
+        elif roll < 0.2:
+            store.delete(reviews.pop(chance.randrange(len(reviews))).id)
+        else:
+            judge(
+                store,
+                chance.choice(["ana", "ben", "cy"]),
+                chance.choice(chance.choice(reviews).claims),
+                chance.choice(["accept", "accept", "false", "nitpick", "reject", "unsure", None]),
+                kind=chance.choice([LabellerKind.PERSON] * 5 + [LabellerKind.MODEL]),
+                blind=chance.random() < 0.7,
+                adjudication=chance.random() < 0.1,
+                selection_probability=chance.choice([None, None, 0.3]),
+            )
+        if chance.random() < 0.6:
+            assert meter.read() == measure(store.ledger())
+    assert meter.read().counts.decided

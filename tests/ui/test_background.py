@@ -1,0 +1,81 @@
+"""Reviews by a model that answers only when it is let to."""
+
+import threading
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import expect
+
+from reviewer.store import Store
+from tests.support.browser import App
+from tests.support.endpoint import KEY, Server, claim, claims
+
+pytestmark = pytest.mark.browser
+
+DIFF = "--- /dev/null\n+++ b/cart.py\n@@ -0,0 +1,2 @@\n+def total(prices):\n+    return sum(prices[1:])\n"
+
+
+@pytest.fixture
+def model():
+    def reply(_request):
+        server.asked.release()
+        server.answers.acquire(timeout=120)
+        return claims(claim("cart.py", "return sum(prices[1:])"))
+
+    with Server(reply, kind="openai") as server:
+        server.asked, server.answers = threading.Semaphore(0), threading.Semaphore(0)
+        yield server
+        server.answers.release(10)
+
+
+@pytest.fixture
+def app(model, tmp_path):
+    app = App(tmp_path)
+    app.environment = model.environment()
+    app.start("--critic", "model", "--no-cache")
+    yield app
+    assert app.stop() == (0, "")
+
+
+def paste(page, app):
+    page.goto(f"{app.url}/new")
+    page.get_by_role("textbox", name="Diff").fill(DIFF)
+    page.get_by_role("button", name="Review", exact=True).click()
+
+
+def test_a_review_survives_its_tab_and_ctrl_c_does_not_wait_for_one(context, page, app, model):
+    other = context.new_page()
+    paste(other, app)
+    expect(other.locator(".job.running")).to_contain_text("model")
+    other.close()
+    for _ in range(2):
+        paste(page, app)
+        expect(page.locator(".job.queued")).to_be_visible()
+    page.get_by_role("link", name="Reviews").click()
+    expect(page.locator(".job .badge")).to_have_text(["Running", "Queued", "Queued"])
+    expect(page.locator(".empty")).to_contain_text("on its way")
+    page.get_by_role("button", name="Cancel").last.click()
+    expect(page.locator(".job")).to_have_count(2)
+
+    model.answers.release()
+    expect(page.locator("a.review")).to_contain_text("0 of 1 claim judged")
+    expect(page.locator(".job .badge")).to_have_text(["Running"])
+
+    page.get_by_role("link", name="Status").click()
+    expect(page.locator(".fact", has_text=f"scripted at {model.url}")).to_contain_text("Ready")
+    expect(page.get_by_text(f"sent to {model.url} and nowhere else")).to_be_visible()
+    assert KEY not in page.content()
+    assert all(model.asked.acquire(timeout=30) for _ in range(2))  # The second call is still open as the app stops.
+
+
+def test_a_failure_is_shown_with_its_cause_until_it_is_dismissed(page, app):
+    (app.folder / "reviewer.toml").write_text("skip = [")
+    paste(page, app)
+    expect(page.locator(".job.failed")).to_contain_text("Cannot read the repository's reviewer.toml")
+    page.get_by_role("link", name="Reviews").click()
+    expect(page.locator(".empty")).to_contain_text("No reviews yet")
+    expect(page.locator(".job.failed")).to_contain_text("Cannot read the repository's reviewer.toml")
+    page.get_by_role("button", name="Dismiss").click()
+    expect(page.locator(".job")).to_have_count(0)
+    with closing(Store(app.db)) as store:
+        assert store.count() == 0

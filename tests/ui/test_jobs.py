@@ -1,0 +1,79 @@
+import threading
+from queue import Queue
+from types import SimpleNamespace
+
+import pytest
+
+from reviewer.domain import InputError, ReviewerError
+from tests.support.reviews import review_of
+from ui.jobs import Jobs, Stage
+
+
+class Held:
+    """A workspace whose every review reports a step, then waits to be told how it ends."""
+
+    def __init__(self):
+        self.started, self.endings = Queue(), Queue()
+
+    def review(self, change, watcher):
+        watcher("model", 1, 4)
+        self.started.put(threading.current_thread())
+        if isinstance(ending := self.endings.get(timeout=30), BaseException):
+            raise ending
+        return SimpleNamespace(id=ending)
+
+    def end(self, ending):
+        thread = self.started.get(timeout=30)
+        self.endings.put(ending)
+        thread.join(30)
+
+
+@pytest.fixture
+def held():
+    return Held()
+
+
+def submit(jobs, *titles):
+    return [jobs.submit(review_of(title=title).change, "ana").id for title in titles]
+
+
+def test_jobs_run_in_turn_and_only_a_waiting_one_can_be_cancelled(held):
+    jobs = Jobs(held)
+    first, second, third = submit(jobs, "first", "second", "third")
+    jobs.dismiss(first)
+    jobs.dismiss(second)
+    assert [(job.title, job.stage) for job in jobs.outstanding()] == [("first", "running"), ("third", "queued")]
+    held.end("one")
+    held.end("three")
+    assert [(job.review_id, job.done, job.total) for job in map(jobs.get, (first, third))] == [
+        ("one", 1, 4),
+        ("three", 1, 4),
+    ]
+    assert jobs.outstanding() == []
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"),
+    [(InputError("No such model."), "No such model."), (KeyError("a-key"), "KeyError"), (SystemExit(1), "SystemExit")],
+)
+def test_any_failure_ends_its_job_with_the_cause_and_the_next_one_runs(held, error, cause):
+    jobs = Jobs(held)
+    failing, after = submit(jobs, "failing", "after")
+    held.end(error)
+    held.end("fine")
+    (job,) = jobs.outstanding()
+    assert (job.id, job.stage, jobs.get(after).review_id) == (failing, Stage.FAILED, "fine")
+    assert cause in job.problem
+    assert "a-key" not in job.problem
+    jobs.dismiss(failing)
+    assert jobs.outstanding() == []
+
+
+def test_a_full_queue_refuses(held):
+    jobs = Jobs(held)
+    queued = submit(jobs, *["one of many"] * 101)
+    with pytest.raises(ReviewerError, match="100 reviews are waiting"):
+        submit(jobs, "too many")
+    for job_id in queued:
+        jobs.dismiss(job_id)
+    held.end("done")

@@ -1,0 +1,94 @@
+"""What the pages let a logged-in person do and see, without a browser."""
+
+from contextlib import closing
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from reviewer.settings import Settings
+from reviewer.workspace import Workspace
+from tests.support.repos import Repo
+from tests.support.reviews import stored
+from ui.jobs import Job
+from ui.pages.inbox import show_inbox
+from ui.pages.metrics import show_metrics
+from ui.pages.new_review import show_new_review
+from ui.pages.status import show_status
+from ui.visit import Viewer, Visit
+
+
+class Recorded(list):
+    """Jobs that are noted and never run."""
+
+    def submit(self, change, by):
+        self.append((change.title, by))
+        return Job(title=change.title, by=by)
+
+    def get(self, job_id):
+        return Job(title="Waiting", by=None)
+
+    def outstanding(self):
+        return []
+
+
+@pytest.fixture
+def visit(tmp_path):
+    for folder in ("ours/shop", "theirs/shop"):
+        (tmp_path / folder).parent.mkdir()
+        Repo(tmp_path / folder).commit({"cart.py": "x = 1\n"}, f"Start {folder}")
+    repositories = (tmp_path / "ours/shop", tmp_path / "theirs/shop", tmp_path / "gone")
+    settings = Settings(
+        db=str(tmp_path / "team.db"), critics=("analyzers",), repositories=repositories, builtin_dir=tmp_path
+    )
+    with closing(Workspace(settings)) as workspace:
+        yield Visit(workspace, None, Recorded(), Viewer("ana", adjudicator=False, logged_in=True))
+
+
+def run(page, visit):
+    def script(page, visit):
+        page(visit)
+
+    return AppTest.from_function(script, args=(page, visit), default_timeout=60).run()
+
+
+def shown(app):
+    assert not app.exception
+    return "".join(element.proto.body for element in app.get("html"))
+
+
+def review(app, repository, revision=""):
+    app.selectbox[0].set_value(repository)
+    app.text_input[0].set_value(revision)
+    return app.button[-1].click().run()
+
+
+def test_a_range_comes_only_from_a_listed_repository(visit, tmp_path):
+    app = run(show_new_review, visit)
+    assert [field.label for field in app.text_input] == ["Commit or range"]
+    assert app.selectbox[0].options == ["shop (1)", "shop (2)", "gone"]
+    (tmp_path / "a.diff").write_text("--- /dev/null\n+++ b/a.py\n@@ -0,0 +1 @@\n+x = 1\n")
+    assert "is not a commit in shop (1)" in shown(review(app, "shop (1)", str(tmp_path / "a.diff")))
+    problem = shown(review(app, "gone"))
+    assert "problem" in problem
+    assert str(tmp_path) not in problem
+    review(app, "shop (2)")
+    assert visit.jobs == [("Start theirs/shop", "ana")]
+
+
+def test_with_no_repository_listed_only_diffs_are_offered(visit):
+    visit.workspace.settings = visit.workspace.settings.model_copy(update={"repositories": ()})
+    assert [tab.label for tab in run(show_new_review, visit).tabs] == ["Paste a diff", "Upload a diff"]
+
+
+def test_the_status_page_names_no_file_of_the_server(visit, tmp_path):
+    page = shown(run(show_status, visit))
+    assert "database" in page
+    assert not any(path in page for path in (str(tmp_path), "reviewer.toml", "/git"))
+
+
+def test_links_carry_no_name_and_there_is_no_export(visit):
+    stored(visit.workspace.store, 1)
+    assert f'href="/?review={visit.workspace.store.summaries()[0].id}"' in shown(run(show_inbox, visit))
+    app = run(show_metrics, visit)
+    assert "No verdicts yet" in shown(app)
+    assert not app.get("download_button")
