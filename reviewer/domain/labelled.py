@@ -6,7 +6,7 @@ from datetime import datetime
 from .claims import Claim
 from .identity import new_id, now
 from .reviews import Review
-from .verdicts import Labeller, Verdict, latest
+from .verdicts import Decision, Labeller, Verdict, latest
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -58,5 +58,29 @@ class LabelledReview:
     def added(self) -> list[Claim]:
         """The bugs that labellers found themselves and have not withdrawn, as they last worded them."""
         stood_by = {(v.claim_id, v.labeller_id) for verdicts in self.standing().values() for v in verdicts}
-        found = {(r.claim_id, r.labeller_id) for r in self.revisions if r.adds} & stood_by
-        return [r.claim for r in latest(self.revisions) if (r.claim_id, r.labeller_id) in found]
+        return [r.claim for r in self.additions() if (r.claim_id, r.labeller_id) in stood_by]
+
+    def additions(self) -> list[Revision]:
+        """Its finder's last wording of each bug that was ever added."""
+        found = {(r.claim_id, r.labeller_id) for r in self.revisions if r.adds}
+        return [r for r in latest(self.revisions) if (r.claim_id, r.labeller_id) in found]
+
+    def finished_by(self, labeller: Labeller) -> bool:
+        return any(finish.labeller.id == labeller.id for finish in self.finishes)
+
+    def seen_by(self, labeller: Labeller) -> "LabelledReview":
+        """Labelling is independent: until somebody has finished, they see nobody else's work."""
+        if self.finished_by(labeller):
+            return self
+        verdicts = tuple(verdict for verdict in self.verdicts if verdict.labeller_id == labeller.id)
+        return LabelledReview(self.review, verdicts, tuple(r for r in self.revisions if r.labeller_id == labeller.id))
+
+    def accepted_by(self, labeller: Labeller) -> list[Claim]:
+        """In the labeller's own words, where they have edited a claim."""
+        accepted = {
+            verdict.claim_id
+            for verdict in latest(self.verdicts)
+            if verdict.labeller_id == labeller.id and verdict.decision is Decision.ACCEPT
+        }
+        own = {r.claim_id: r.claim for r in latest(self.revisions) if r.labeller_id == labeller.id}
+        return [own.get(claim.id, claim) for claim in [*self.review.claims, *self.added()] if claim.id in accepted]

@@ -1,12 +1,13 @@
 """Writing and reading what labellers did: verdicts, revisions and finishes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
 from reviewer.domain import (
+    Change,
     Claim,
     Finish,
     InputError,
@@ -70,16 +71,24 @@ def insert(session: Session, labelled: LabelledReview) -> None:
     review_id, change = labelled.review.id, labelled.review.change
     acts: list[Verdict | Revision | Finish] = [*labelled.verdicts, *labelled.revisions, *labelled.finishes]
     _insert_labellers(session, dict.fromkeys(act.labeller for act in acts))
+    insert_revisions(session, review_id, change, labelled.revisions)
+    insert_new(session, VerdictRow, (to_row(VerdictRow, verdict) for verdict in labelled.verdicts))
+    insert_finishes(session, review_id, labelled.finishes)
+
+
+def insert_revisions(session: Session, review_id: str, change: Change, revisions: Sequence[Revision]) -> None:
     added = (
         to_row(ClaimRow, change, id=revision.claim_id, cluster=change.id, located=True, added_by=revision.labeller_id)
-        for revision in labelled.revisions
+        for revision in revisions
         if revision.adds
     )
-    finishes = (to_row(FinishRow, f, review_id=review_id, labeller_id=f.labeller.id) for f in labelled.finishes)
     insert_new(session, ClaimRow, added)
-    insert_new(session, RevisionRow, (to_row(RevisionRow, r, review_id=review_id) for r in labelled.revisions))
-    insert_new(session, VerdictRow, (to_row(VerdictRow, verdict) for verdict in labelled.verdicts))
-    insert_new(session, FinishRow, finishes)
+    insert_new(session, RevisionRow, (to_row(RevisionRow, revision, review_id=review_id) for revision in revisions))
+
+
+def insert_finishes(session: Session, review_id: str, finishes: Iterable[Finish]) -> None:
+    rows = (to_row(FinishRow, finish, review_id=review_id, labeller_id=finish.labeller.id) for finish in finishes)
+    insert_new(session, FinishRow, rows)
 
 
 def load(session: Session, review: Review) -> LabelledReview:

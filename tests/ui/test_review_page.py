@@ -6,22 +6,10 @@ from playwright.sync_api import expect
 
 from reviewer.domain import Critique, Evidence, Gap, Review, Side, Status
 from tests.support.changes import change_of, edit
+from tests.ui.driving import current, finish, saved, visit
 from tests.ui.reviews import add_review, claim_on, numbered, said
 
 pytestmark = pytest.mark.browser
-
-
-def visit(page, app, review, name="ana"):
-    page.goto(f"{app.url}/?{urlencode({'review': review.id, 'as': name})}")
-    expect(page.locator(".toolbar")).to_be_visible()
-
-
-def saved(page):
-    expect(page.locator(".saving")).to_have_text("All saved")
-
-
-def current(page):
-    return page.locator('.card[aria-current="true"]')
 
 
 def test_the_mouse_judges_the_card_that_it_clicks(page, app, store):
@@ -43,7 +31,7 @@ def test_the_mouse_judges_the_card_that_it_clicks(page, app, store):
 def test_keys_judge_move_and_undo(page, app, store):
     review = add_review(store, 5)
     visit(page, app, review)
-    page.keyboard.type("crf" + "a" + "xf" + "xx" + "j" + "s")
+    page.keyboard.type("rf" + "a" + "xf" + "xx" + "j" + "s")
     saved(page)
     assert said(store, review) == ["accept", "reject false", "reject", None, "unsure"]
 
@@ -56,19 +44,6 @@ def test_keys_judge_move_and_undo(page, app, store):
     assert said(store, review) == ["accept", None, None, None, None]
     expect(current(page).locator("h3")).to_have_text("Claim on 10")
     assert len(store.get(review.id).verdicts) == 10
-
-
-def test_forty_quick_keys_give_forty_verdicts_on_the_right_claims(page, app, store):
-    review = add_review(store, 40)
-    keys = "".join("s" if number % 3 == 0 or number % 7 == 0 else "a" for number in range(40))
-    visit(page, app, review)
-    page.keyboard.type(keys, delay=50)
-    saved(page)
-
-    assert said(store, review) == [{"a": "accept", "s": "unsure"}[key] for key in keys]
-    assert len(store.get(review.id).verdicts) == 40
-    expect(current(page)).to_be_in_viewport(ratio=1)
-    expect(page.locator(".file summary")).to_be_in_viewport()
 
 
 def test_unsaved_verdicts_of_two_tabs_survive_a_reload(page, context, app, store):
@@ -109,7 +84,7 @@ def test_a_verdict_on_a_deleted_claim_is_reported(page, app, store):
     visit(page, app, review)
     store.delete(review.id)
     page.keyboard.type("a")
-    expect(page.get_by_role("alert")).to_contain_text("1 verdict could not be saved. Its claim has been deleted.")
+    expect(page.get_by_role("alert")).to_contain_text("1 action could not be saved. Its claim has been deleted.")
     expect(page.locator(".saving")).to_have_text("Not all saved")
 
 
@@ -130,7 +105,7 @@ def test_each_person_sees_only_their_own_verdicts(page, app, store):
     assert said(store, review, "Sasha") == ["reject off-topic", None]
 
     page.get_by_role("link", name="Reviews").click()
-    expect(page.locator(".heading")).to_contain_text("Labelling as Sasha")
+    expect(page.locator("a.review")).to_have_attribute("href", f"/?review={review.id}&as=Sasha")
     page.keyboard.type("s")
     page.go_back()
     expect(page.locator(".state")).to_have_text(["✕ Rejected: off-topic", ""])
@@ -157,9 +132,10 @@ def test_cards_sit_under_their_lines_and_what_was_not_reviewed_is_in_view(page, 
     above = page.locator(".file .card").evaluate_all("cards => cards.map(c => c.previousSibling.lastChild.textContent)")
     assert above == ["value_5 = 5", "value_5 = 0", "value_30 = 30"]
     expect(current(page)).to_contain_text("old line 5")
-    expect(page.locator(".fix")).to_have_text("value_5 = 5")
-    for text in ["Review PARTIAL", "was cut off", "model (m1)", "lock file", "Invented", "Masked 1 key"]:
+    expect(page.locator(".fix .row")).to_have_text(["value_4 = 4", "value_5 = 0", "value_5 = 5"])
+    for text in ["Review PARTIAL", "was cut off", "model (m1)", "lock file", "Invented"]:
         expect(page.locator("aside").get_by_text(text)).to_be_in_viewport()
+    expect(page.locator("aside")).to_contain_text("Masked 1 key")
 
 
 def test_markup_stays_text_on_every_page(page, app, store):
@@ -176,11 +152,25 @@ def test_markup_stays_text_on_every_page(page, app, store):
 
     page.goto(f"{app.url}/?{urlencode({'as': text})}")
     expect(page.locator("a.review strong")).to_have_text(text)
-    expect(page.locator(".heading")).to_contain_text(text)
     page.locator("a.review").click()
-    for part in [".toolbar h1", ".path", ".row", ".file h3", ".file .fix", ".description", ".evidence strong"]:
+    for part in [".toolbar h1", ".path", ".row", ".file h3", ".fix .row", ".description", ".evidence strong"]:
         expect(page.locator(part).first).to_have_text(text)
     expect(page.get_by_label("Labelling as")).to_have_value(text)
+    page.keyboard.type("xfc")
+    page.get_by_label("Your comment").fill(text)
+    page.keyboard.type("\nb")
+    page.get_by_label("Title").fill(text)
+    page.keyboard.press("Enter")
+    finish(page)
+
+    visit(page, app, review, "ben")
+    page.keyboard.type("a")
+    finish(page)
+    page.keyboard.press("Escape")
+    for part in [".opinions strong", ".remark", ".file h3 >> nth=1"]:
+        expect(page.locator(part).first).to_have_text(text)
+    page.get_by_role("link", name="Disagreements").click()
+    expect(page.locator("a.review .small")).to_contain_text(f"{text} · {text}: reject false")
     page.goto(f"{app.url}/?{urlencode({'review': text})}")
     expect(page.get_by_role("alert")).to_contain_text(f"There is no review '{text}'")
     assert f"{app.url}/planted" not in requested

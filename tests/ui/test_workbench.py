@@ -1,45 +1,20 @@
 from contextlib import closing
-from uuid import uuid4
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from reviewer.ui.workbench import Ticket, Tickets
-from reviewer.ui.workbench.diff import file_views
-from reviewer.ui.workbench.events import Envelope, save
+from reviewer.ui.workbench.diff import context_rows, file_views, fix_rows
 
-from reviewer.domain import Review, printable
+from reviewer.domain import Review, Side, printable
 from reviewer.store import Store
 from tests.support.changes import change_of, edit
-from tests.ui.reviews import add_review, said
+from tests.ui.reviews import claim_on, numbered
 
 
 @pytest.fixture
 def store(tmp_path):
     with closing(Store(str(tmp_path / "reviewer.db"))) as store:
         yield store
-
-
-def test_events_that_cannot_be_saved_hold_up_no_others_and_a_repeat_is_stored_once(store):
-    review, other, tickets = add_review(store), add_review(store), Tickets("key")
-
-    def envelope(claim, decision, signer=tickets, **more):
-        event = {"kind": "verdict", "claim": claim.id, "decision": decision, **more}
-        return Envelope(id=uuid4(), ticket=signer.sign(Ticket(review.id, "ana")), event=event)
-
-    queue = [
-        envelope(other.claims[0], "accept"),
-        envelope(review.claims[0], "maybe"),
-        envelope(review.claims[0], "accept", reason="false"),
-        envelope(review.claims[1], "accept", signer=Tickets("another key")),
-        envelope(review.claims[2], "accept"),
-        envelope(review.claims[2], "unsure"),
-    ]
-    outcomes = [receipt.outcome for receipt in save(store, tickets, queue)]
-    assert outcomes == ["refused", "refused", "refused", "later", "saved", "saved"]
-    assert [receipt.outcome for receipt in save(store, tickets, queue[4:5])] == ["saved"]
-    assert said(store, review) == [None, None, "unsure"]
-    assert [verdict.id for verdict in store.get(review.id).verdicts] == [str(e.id) for e in queue[4:]]
 
 
 def test_each_database_keeps_a_signing_key_of_its_own(store, tmp_path):
@@ -66,3 +41,43 @@ def test_colouring_never_changes_the_text(path, old, new, whole):
     file = edit(path, old, new, whole=whole)
     shown = ["".join(span.text for span in row.spans) for row in rows(file)]
     assert shown == [printable(line.text) for line in file.lines()]
+
+
+def changed_words(rows):
+    return [[span.text for span in row.spans if "changed" in span.style] for row in rows]
+
+
+def test_the_words_that_changed_are_marked_unless_the_lines_are_unalike():
+    file = edit("a.py", "if count <= limit:\n    return 1\n", "if count < limit:\n    os.abort()\n")
+    assert changed_words(rows(file)) == [["<="], [], ["<"], []]
+
+
+@pytest.mark.parametrize(
+    ("fix", "expected"),
+    [("a = 1\nb = 3\n", [" a = 1", "-b = 2", "+b = 3"]), ("", ["-a = 1", "-b = 2"])],
+)
+def test_a_fix_is_a_diff_against_its_lines(fix, expected):
+    diff = fix_rows("a.py", list(edit("a.py", None, "a = 1\nb = 2\n").lines()), fix)
+    assert [row.kind + "".join(span.text for span in row.spans) for row in diff] == expected
+
+
+def test_a_claim_on_an_old_line_outside_every_hunk_brings_its_lines():
+    file = edit("a.py", numbered(40), "first\n" + numbered(40))
+    (view,) = file_views(Review(change=change_of(file), claims=(claim_on(20, side=Side.OLD),)))
+    assert [(hunk.hidden, len(hunk.rows)) for hunk in view.hunks] == [(0, 4), (13, 7), (17, 0)]
+    assert view.hunks[1].rows[3][1:3] == (20, 21)
+
+
+files = st.lists(st.sampled_from(["a\n", "b\n", "c\n", "\n"]), max_size=25).map("".join)
+
+
+@given(files, files, st.integers(0, 3))
+def test_the_hunks_and_their_gaps_make_up_both_files(old, new, context):
+    file = edit("a.txt", old, new, context=context)
+    between, whole = {row.new: row for row in context_rows(file)}, []
+    for hunk in file_views(Review(change=change_of(file)))[0].hunks:
+        whole += [between.pop(number) for number in range(hunk.start - hunk.hidden, hunk.start)] + hunk.rows
+    assert between == {}
+    for side, text in [("old", old), ("new", new)]:
+        shown = [(getattr(row, side), "".join(span.text for span in row.spans)) for row in whole if getattr(row, side)]
+        assert shown == list(enumerate(text.splitlines(), 1))

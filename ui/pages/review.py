@@ -2,9 +2,11 @@
 
 import streamlit as st
 
-from reviewer.domain import digest
+from reviewer.domain import InputError, digest
+from reviewer.store.labelling import Labelling
 
-from ..workbench import PREFIX, Ticket, Tickets
+from ..visit import Visit
+from ..workbench import PREFIX, Ticket
 
 # Streamlit runs this from a blob, where an import needs a whole address.
 _LOADER = """
@@ -16,6 +18,23 @@ export default function ({ parentElement, data }) {
 """
 
 
-def show_review(tickets: Tickets, ticket: Ticket) -> None:
-    workbench = st.components.v2.component("workbench", js=_LOADER)
-    workbench(key=digest(ticket), data={"prefix": PREFIX, "ticket": tickets.sign(ticket), "issuer": tickets.issuer})
+def show_review(visit: Visit, review_id: str) -> None:
+    ticket = _ticket(visit, review_id, adjudicating="adjudicate" in st.query_params)
+    data = {
+        "prefix": PREFIX,
+        "ticket": visit.tickets.sign(ticket),
+        "issuer": visit.tickets.issuer,
+        "loggedIn": visit.viewer.logged_in,
+    }
+    st.components.v2.component("workbench", js=_LOADER)(key=digest(ticket), data=data)
+
+
+def _ticket(visit: Visit, review_id: str, *, adjudicating: bool) -> Ticket:
+    store = visit.workspace.store
+    labeller = store.labeller(visit.viewer.name)
+    if adjudicating and not visit.viewer.adjudicator:
+        raise InputError("Only an adjudicator can settle disagreements.")
+    # An adjudicator who has yet to finish the review gets it to label, as blind as anybody.
+    return Ticket(
+        review_id, labeller.name, adjudicating and Labelling(store.database).has_finished(review_id, labeller)
+    )

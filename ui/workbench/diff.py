@@ -1,13 +1,17 @@
-"""A review's files as rows for the page."""
+"""A review's files, and its claims' fixes, as rows for the page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+from rapidfuzz.distance import Indel
+
 from reviewer.domain import FileChange, FileStatus, Hunk, Line, LineKind, Location, Review, Side, printable
 
 from .highlight import Highlighter, Span
+from .lines import extent, unchanged, whole_length
+from .words import mark_changes
 
 _CONTEXT = 3
 
@@ -21,7 +25,11 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class HunkView:
-    header: str
+    heading: str
+    start: int
+    """Its first line in the new file."""
+    hidden: int
+    """How many unchanged lines are left out just above it."""
     rows: list[Row]
 
 
@@ -33,12 +41,15 @@ class FileView:
     skipped: str | None
     added: int
     removed: int
+    expandable: bool
     hunks: list[HunkView]
+    """Where lines are left out at the end of the file, the last has no rows."""
 
 
-def file_views(review: Review) -> list[FileView]:
+def file_views(review: Review, places: Iterable[Location] = ()) -> list[FileView]:
+    """The lines of the review's claims are shown even outside the hunks, and so are `places`."""
     highlighter = Highlighter()
-    places = [claim.location for claim in review.shown if claim.location]
+    places = [*places, *(claim.location for claim in review.claims if claim.location)]
     return [
         FileView(
             path=printable(file.path),
@@ -47,32 +58,71 @@ def file_views(review: Review) -> list[FileView]:
             skipped=skipped and printable(skipped),
             added=len(file.added),
             removed=len(file.removed),
-            hunks=_hunk_views(file, [place for place in places if place.file == index], highlighter),
+            expandable=file.content is not None,
+            hunks=list(_hunk_views(file, [place for place in places if place.file == index], highlighter)),
         )
         for index, (file, skipped) in enumerate(review.coverage())
     ]
 
 
-def _hunk_views(file: FileChange, places: Sequence[Location], highlighter: Highlighter) -> list[HunkView]:
-    headed = [(hunk, hunk.header) for hunk in file.hunks]
-    headed += [(hunk, "Unchanged lines") for hunk in _beyond_hunks(file, places)]
-    headed.sort(key=lambda pair: pair[0].new_start)
-    spans = highlighter.lines(file, [hunk for hunk, _ in headed])
-    return [
-        HunkView(printable(header), [Row(line.kind, line.old, line.new, spans[line]) for line in hunk.lines])
-        for hunk, header in headed
-    ]
+def context_rows(file: FileChange) -> list[Row]:
+    """What the page may add between the hunks."""
+    hunks = list(_runs(unchanged(file)))
+    spans = Highlighter().lines(file, hunks)
+    return [row for hunk in hunks for row in _rows(hunk, spans)]
+
+
+def fix_rows(path: str, lines: Sequence[Line], fix: str) -> list[Row]:
+    """The fix as a diff against the lines that it replaces."""
+    before, after = [line.text for line in lines], fix.removesuffix("\n").split("\n") if fix else []
+    diff: list[Line] = []
+    for same, run in groupby(Indel.opcodes(before, after), lambda edit: edit.tag == "equal"):
+        edits = list(run)
+        old, new = range(edits[0].src_start, edits[-1].src_end), range(edits[0].dest_start, edits[-1].dest_end)
+        if same:
+            diff += [Line(LineKind.CONTEXT, before[i], i + 1, j + 1) for i, j in zip(old, new, strict=True)]
+        else:
+            diff += [Line(LineKind.REMOVED, before[i], i + 1, None) for i in old]
+            diff += [Line(LineKind.ADDED, after[j], None, j + 1) for j in new]
+    hunk = Hunk(1, 1, tuple(diff))
+    return _rows(hunk, Highlighter().lines(FileChange(path, path, FileStatus.MODIFIED), [hunk]))
+
+
+def is_in_hunks(file: FileChange, place: Location) -> bool:
+    extents = (extent(hunk, place.side) for hunk in file.hunks)
+    return any(place.start_line in lines and place.end_line in lines for lines in extents)
+
+
+def _hunk_views(file: FileChange, places: Sequence[Location], highlighter: Highlighter) -> Iterator[HunkView]:
+    hunks = sorted([*file.hunks, *_beyond_hunks(file, places)], key=lambda hunk: extent(hunk, Side.NEW).start)
+    spans, stop = highlighter.lines(file, hunks), 1
+    for hunk in hunks:
+        lines = extent(hunk, Side.NEW)
+        yield HunkView(printable(hunk.heading), lines.start, max(0, lines.start - stop), _rows(hunk, spans))
+        stop = lines.stop
+    if (length := whole_length(file) or 0) >= stop:
+        yield HunkView("", length + 1, length + 1 - stop, [])
+
+
+def _rows(hunk: Hunk, spans: dict[Line, list[Span]]) -> list[Row]:
+    marked = mark_changes(hunk.lines, [spans[line] for line in hunk.lines])
+    return [Row(line.kind, line.old, line.new, own) for line, own in zip(hunk.lines, marked, strict=True)]
 
 
 def _beyond_hunks(file: FileChange, places: Sequence[Location]) -> Iterator[Hunk]:
     """The code of claims that lie outside the diff, as when a change breaks a line that it does not touch."""
-    shown = {line.new for line in file.lines()}
-    wanted: set[int] = set()
-    for place in places:
-        if place.side is Side.NEW and not shown.issuperset(range(place.start_line, place.end_line + 1)):
-            wanted.update(range(place.start_line - _CONTEXT, place.end_line + _CONTEXT + 1))
-    whole = file.content.removesuffix("\n").split("\n") if file.content and wanted else []
-    for is_wanted, run in groupby(enumerate(whole, 1), lambda pair: pair[0] in wanted and pair[0] not in shown):
-        if is_wanted:
-            lines = tuple(Line(LineKind.CONTEXT, text, None, number) for number, text in run)
-            yield Hunk(0, lines[0].new or 0, lines)
+    wanted = {
+        (place.side, number)
+        for place in places
+        if not is_in_hunks(file, place)
+        for number in range(place.start_line - _CONTEXT, place.end_line + _CONTEXT + 1)
+    }
+    lines = unchanged(file) if wanted else ()
+    return _runs(line for line in lines if any((side, line.number(side)) in wanted for side in Side))
+
+
+def _runs(lines: Iterable[Line]) -> Iterator[Hunk]:
+    """Unchanged lines, as a hunk for each stretch that is unbroken on both sides."""
+    for _, run in groupby(enumerate(lines), lambda pair: [(pair[1].number(side) or 0) - pair[0] for side in Side]):
+        own = tuple(line for _, line in run)
+        yield Hunk(own[0].old or 0, own[0].new or 0, own)

@@ -1,18 +1,16 @@
-"""What a person did in the browser, into the store."""
+"""What a person can do in the browser, as the page sends it."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from enum import StrEnum
-from itertools import groupby
-from typing import Literal
+from typing import Annotated, Literal
 from uuid import UUID
 
-from pydantic import BaseModel, Field, JsonValue, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, JsonValue, StringConstraints, TypeAdapter
 
-from reviewer.domain import Decision, InputError, Labeller, Reason, Verdict
-from reviewer.store import Store
+from reviewer.domain import Category, Decision, Location, Reason, Severity, printable
 
-from .tickets import Ticket, Tickets
+_CENTURY_MS = 100 * 365 * 24 * 3600 * 1000
+
+Milliseconds = Annotated[int, Field(ge=0, lt=2**31)]
+Text = Annotated[str, StringConstraints(max_length=10_000), AfterValidator(printable)]
 
 
 class Envelope(BaseModel):
@@ -21,67 +19,51 @@ class Envelope(BaseModel):
     id: UUID
     ticket: str
     event: JsonValue
+    waited_ms: int = Field(default=0, ge=0, le=_CENTURY_MS)
+    """How long ago it happened. Unlike a time of day, this needs no agreement between two clocks."""
 
 
-class VerdictEvent(BaseModel):
+class Wording(BaseModel):
+    """The part of a claim that a person can write."""
+
+    title: Annotated[Text, StringConstraints(min_length=1)]
+    explanation: Text
+    severity: Severity
+    category: Category
+    location: Location
+
+
+class Judged(BaseModel):
     kind: Literal["verdict"]
     claim: str
+    version: str | None = None
+    """The id of the `Revision` on the screen, or None for the critic's wording."""
     decision: Decision | None
     reason: Reason | None = None
-    active_ms: int | None = Field(default=None, ge=0, lt=2**31)
+    comment: Text = ""
+    active_ms: Milliseconds | None = None
 
 
-class Outcome(StrEnum):
-    SAVED = "saved"
-    REFUSED = "refused"
-    """It can never be saved, so the browser reports it and lets it go."""
-    LATER = "later"
+class Edited(BaseModel):
+    """The envelope's id becomes the revision's."""
+
+    kind: Literal["edit"]
+    claim: str
+    wording: Wording
 
 
-@dataclass(frozen=True, slots=True)
-class Receipt:
-    id: UUID
-    outcome: Outcome
-    why: str = ""
+class Added(BaseModel):
+    """The envelope's id becomes that of the claim, of its revision and of its finder's verdict."""
+
+    kind: Literal["add"]
+    wording: Wording
+    active_ms: Milliseconds | None = None
 
 
-def save(store: Store, tickets: Tickets, queue: Sequence[Envelope]) -> Iterator[Receipt]:
-    """In order. An event that was saved before is acknowledged again and stored once."""
-    for token, envelopes in groupby(queue, lambda envelope: envelope.ticket):
-        if ticket := tickets.read(token):
-            yield from _save_under(store, ticket, list(envelopes))
-        else:
-            yield from (Receipt(e.id, Outcome.LATER, "The server is using another database.") for e in envelopes)
+class Finished(BaseModel):
+    kind: Literal["finish"]
+    active_ms: Milliseconds | None = None
 
 
-def _save_under(store: Store, ticket: Ticket, envelopes: Sequence[Envelope]) -> list[Receipt]:
-    labeller, revisions = store.labeller(ticket.name), store.revisions(ticket.review_id)
-    verdicts, receipts = [], []
-    for envelope in envelopes:
-        try:
-            verdicts.append(_verdict(envelope, labeller, revisions))
-            receipts.append(Receipt(envelope.id, Outcome.SAVED))
-        except InputError as error:
-            receipts.append(Receipt(envelope.id, Outcome.REFUSED, str(error)))
-    store.record(verdicts)
-    return receipts
-
-
-def _verdict(envelope: Envelope, labeller: Labeller, revisions: Mapping[str, str]) -> Verdict:
-    try:
-        event = VerdictEvent.model_validate(envelope.event)
-    except ValidationError:
-        raise InputError("The server could not read it.") from None
-    if event.claim not in revisions:
-        raise InputError("Its claim has been deleted.")
-    return Verdict(
-        id=str(envelope.id),
-        claim_id=event.claim,
-        revision=revisions[event.claim],
-        labeller=labeller,
-        decision=event.decision,
-        reason=event.reason,
-        # The page shows nobody else's verdicts.
-        blind=True,
-        active_ms=event.active_ms,
-    )
+Event = Judged | Edited | Added | Finished
+EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

@@ -1,6 +1,7 @@
 """The review page reads and writes through these, so that no verdict depends on a Streamlit rerun."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -12,45 +13,65 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from reviewer.domain import InputError, StoreError
-from reviewer.store import Store
+from reviewer.workspace import Workspace
 
-from .diff import file_views
-from .events import Envelope, save
-from .tickets import Tickets
-from .view import review_view
+from .diff import Row, context_rows, file_views
+from .events import Envelope
+from .saving import save
+from .tickets import Ticket, TicketError, Tickets
+from .view import review_view, summary
 
 PREFIX = "/_reviewer"
 _CACHED_DIFFS = 8
 _QUEUE = TypeAdapter(list[Envelope])
 
 
-def routes(store: Store, tickets: Tickets) -> list[BaseRoute]:
+def routes(workspace: Workspace, tickets: Tickets, may_use: Callable[[Request, Ticket], bool]) -> list[BaseRoute]:
+    store = workspace.store
     # Highlighting is most of the cost of opening a review, and a review never changes.
     highlighted = lru_cache(_CACHED_DIFFS)(file_views)
 
-    def review(request: Request) -> Response:
-        ticket = tickets.read(request.headers.get("X-Ticket", ""))
-        if ticket is None:
-            return PlainTextResponse("This page belongs to another database. Reload it.", 403)
-        try:
-            labelled, labeller = store.get(ticket.review_id), store.labeller(ticket.name)
-        except InputError as error:
-            return PlainTextResponse(str(error), 404)
-        except StoreError as error:
-            return PlainTextResponse(str(error), 503)
-        return _json(review_view(labelled, labeller, highlighted(labelled.review)))
+    def admit(request: Request, token: str) -> Ticket:
+        if (ticket := tickets.read(token)) is None:
+            raise TicketError("The server is using another database.")
+        if not may_use(request, ticket):
+            role = " with the right to adjudicate" if ticket.adjudicating else ""
+            raise TicketError(f"Log in as {ticket.name}{role}.")
+        return ticket
+
+    def reading(read: Callable[..., object]) -> Callable[[Request], Response]:
+        def endpoint(request: Request) -> Response:
+            try:
+                return _json(read(admit(request, request.headers.get("X-Ticket", "")), **request.path_params))
+            except TicketError as error:
+                return PlainTextResponse(str(error), 403)
+            except InputError as error:
+                return PlainTextResponse(str(error), 404)
+            except StoreError as error:
+                return PlainTextResponse(str(error), 503)
+
+        return endpoint
+
+    def context(ticket: Ticket, file: int) -> list[Row]:
+        files = store.get(ticket.review_id).review.change.files
+        if file >= len(files):
+            raise InputError("The change has no such file.")
+        return context_rows(files[file])
 
     async def events(request: Request) -> Response:
         try:
             queue = _QUEUE.validate_json(await request.body())
-            return _json(await run_in_threadpool(list, save(store, tickets, queue)))
+            return _json(await run_in_threadpool(list, save(store, partial(admit, request), queue)))
         except (ValidationError, ClientDisconnect):
             return PlainTextResponse("The server expected a list of events.", 400)
         except StoreError as error:
             return PlainTextResponse(str(error), 503)
 
+    review = partial(review_view, store, file_views=highlighted, guidelines=workspace.settings.guidelines)
     return [
-        Route(f"{PREFIX}/review", review),
+        Route(f"{PREFIX}/review", reading(review)),
+        Route(f"{PREFIX}/context/{{file:int}}", reading(context)),
+        Route(f"{PREFIX}/summary", reading(partial(summary, store))),
         Route(f"{PREFIX}/events", events, methods=["POST"]),
         Mount(f"{PREFIX}/static", StaticFiles(directory=Path(__file__).parents[1] / "static")),
     ]

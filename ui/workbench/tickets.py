@@ -4,12 +4,17 @@ from typing import NamedTuple
 
 from itsdangerous import BadData, URLSafeSerializer
 
-from reviewer.domain import digest
+from reviewer.domain import ReviewerError, digest
 
 
 class Ticket(NamedTuple):
     review_id: str
     name: str
+    adjudicating: bool = False
+
+
+class TicketError(ReviewerError):
+    """A ticket is not honoured now, though it may be later."""
 
 
 class Tickets:

@@ -1,76 +1,76 @@
-// A claim's card.
+// A claim's card, and what can be done on it.
 
-import { DECISIONS, REASONS } from "./choices.js";
-import { button, el, keycap } from "./dom.js";
+import { DECISIONS, REASONS, describeVerdict } from "./choices.js";
+import { claimParts } from "./claim.js";
+import { button, el, follow, keycap, make } from "./dom.js";
 
-export function claimCard(claim, session) {
-  const state = el("span.state");
-  const decisions = DECISIONS.map((choice) => choiceButton(choice, () => session.judge(claim, choice.value)));
-  const reasons = REASONS.map((choice) => choiceButton(choice, () => session.judge(claim, "reject", choice.value)));
-  const why = el("div.reasons", el("span.muted", "Why?"), reasons);
-  const card = el("article.card", header(claim, state), body(claim), el("footer", decisions, why));
-  card.dataset.claim = claim.id;
-  // The mouse never scrolls the page, or a double click would land on the next claim.
-  card.onclick = () => session.focus(claim);
+export class Card {
+  #comment;
 
-  const update = () => {
-    const { decision, reason } = session.verdict(claim);
-    const done = DECISIONS.find(({ value }) => value === decision)?.done;
-    state.textContent = [done, reason].filter(Boolean).join(": ");
-    card.dataset.decision = decision ?? "";
-    card.ariaCurrent = String(session.current === claim);
-    why.hidden = decision !== "reject";
-    for (const choice of [...decisions, ...reasons]) choice.ariaPressed = String([decision, reason].includes(choice.value));
-  };
-  session.addEventListener(claim.id, ({ detail }) => {
-    update();
-    if (detail.reveal) reveal(card);
-  });
-  update();
-  return card;
-}
+  /** `edit` opens the editor. An adjudicator has none. */
+  constructor(claim, session, edit) {
+    const { work } = session;
+    const state = el("span.state");
+    const text = el("div");
+    const decisions = DECISIONS.map((choice) => choiceButton(choice, () => work.judge(claim, choice.value)));
+    const reasons = REASONS.map((choice) => choiceButton(choice, () => work.judge(claim, "reject", choice.value)));
+    const why = el("div.reasons", el("span.muted", "Why?"), reasons);
+    const remove = button("", () => work.judge(claim, null), "Remove", keycap("x"));
+    const comment = button(".quiet", () => this.comment(), "Comment", keycap("c"));
+    const tools = el("div.tools", comment, edit && button(".quiet", () => edit(claim), "Edit", keycap("e")));
+    this.#comment = commentBox(claim, work);
+    this.element = el("article.card", text, el("footer", claim.mine ? remove : decisions, tools, why, this.#comment));
+    this.element.dataset.claim = claim.id;
+    // The mouse never scrolls the page, or a double click would land on the next claim.
+    this.element.addEventListener("click", () => session.focus(claim), { capture: true });
+    this.element.addEventListener("focusin", () => session.focus(claim));
 
-export function unlocatedCard(claim) {
-  const warning = el("div.body", el("p.muted", `Unlocated: this code is not in the change. The critic placed it in ${claim.path}.`));
-  warning.append(el("pre", claim.quote));
-  return el("article.card.unlocated", header(claim), warning, body(claim));
-}
+    let drawn;
+    follow(session, claim.id, ({ detail }) => {
+      const { decision, reason } = claim.verdict;
+      if (drawn !== claim.wording) text.replaceChildren(...claimParts(claim, state).filter(Boolean));
+      drawn = claim.wording;
+      state.textContent = describeVerdict(claim.verdict);
+      this.element.dataset.decision = decision ?? "";
+      this.element.ariaCurrent = String(session.current === claim);
+      why.hidden = decision !== "reject";
+      // An adjudicator's comment belongs to their ruling, so the ruling comes first.
+      comment.disabled = this.#comment.disabled = !edit && !decision;
+      for (const choice of [...decisions, ...reasons]) choice.ariaPressed = String([decision, reason].includes(choice.value));
+      if (!this.#comment.matches(":focus")) this.#comment.show();
+      if (detail?.reveal) this.#reveal();
+    });
+  }
 
-function reveal(card) {
-  card.closest("details").open = true;
-  card.scrollIntoView({ block: "nearest" });
+  comment() {
+    this.#comment.hidden = this.#comment.disabled;
+    this.#comment.focus();
+  }
+
+  #reveal() {
+    this.element.closest("details").open = true;
+    this.element.scrollIntoView({ block: "nearest" });
+  }
 }
 
 function choiceButton({ value, key, label, meaning = "" }, onclick) {
   return Object.assign(button(`.choice.${value}`, onclick, label, keycap(key)), { value, title: meaning, ariaKeyShortcuts: key });
 }
 
-function header(claim, state) {
-  const facts = [claim.location && lines(claim.location), claim.category, ...claim.critics, `score ${claim.score.toFixed(2)}`];
-  return el(
-    "header",
-    el(`span.severity.${claim.severity}`, claim.severity),
-    el("h3", withCode(claim.title)),
-    state,
-    el("span.facts.muted", facts.filter(Boolean).join(" · ")),
-  );
-}
-
-function lines({ side, start_line: start, end_line: end }) {
-  return `${side === "old" ? "old " : ""}${start === end ? `line ${start}` : `lines ${start}–${end}`}`;
-}
-
-function body({ title, explanation, fix, evidence }) {
-  return el(
-    "div.body",
-    explanation !== title && el("p", withCode(explanation)),
-    fix === "" && el("h4", "Suggested fix: remove these lines"),
-    fix ? el("div", el("h4", "Suggested fix"), el("pre.fix", fix)) : null,
-    evidence.length > 0 && el("ul.evidence", evidence.map(({ source, detail }) => el("li", el("strong", source), " ", withCode(detail)))),
-  );
-}
-
-/** Critics put names in backticks. This is the only notation that is read, and what it holds is still text. */
-function withCode(text) {
-  return text.split(/(?<!`)`([^`\n]+)`(?!`)/).map((part, index) => (index % 2 ? el("code", part) : part));
+/** Saved on Enter, or on leaving it. */
+function commentBox(claim, work) {
+  const placeholder = "Enter saves, Shift+Enter starts a line, Esc cancels";
+  const box = make("textarea.comment", { ariaLabel: "Your comment", placeholder, rows: 1, maxLength: 10_000 });
+  box.show = () => Object.assign(box, { value: claim.verdict.comment, hidden: !claim.verdict.comment });
+  box.onblur = () => {
+    work.comment(claim, box.value.trim());
+    if (document.hasFocus()) box.show();
+  };
+  box.onkeydown = (event) => {
+    if (event.isComposing || !(event.key === "Escape" || (event.key === "Enter" && !event.shiftKey))) return;
+    event.preventDefault();
+    if (event.key === "Escape") box.value = claim.verdict.comment;
+    box.blur();
+  };
+  return box;
 }

@@ -12,3 +12,7 @@ export const REASONS = [
   { value: "duplicate", key: "d", label: "Duplicate", meaning: "Another claim says the same." },
   { value: "off-topic", key: "o", label: "Off-topic", meaning: "Not about this change." },
 ];
+
+export function describeVerdict({ decision, reason }) {
+  return [DECISIONS.find(({ value }) => value === decision)?.done, reason].filter(Boolean).join(": ");
+}

@@ -9,15 +9,37 @@ export function el(spec, ...children) {
   return element;
 }
 
+/** As `el`, with properties. */
+export function make(spec, properties, ...children) {
+  return Object.assign(el(spec, ...children), properties);
+}
+
 export function button(spec, onclick, ...children) {
-  return Object.assign(el(`button${spec}`, ...children), { type: "button", onclick });
+  return make(`button${spec}`, { type: "button", onclick }, ...children);
 }
 
 /** A key's cap, which is no part of the name of the button that shows it. */
 export function keycap(key) {
-  return Object.assign(el("kbd", key), { ariaHidden: "true" });
+  return make("kbd", { ariaHidden: "true" }, key);
 }
 
 export function counted(number, noun) {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** Calls `update` now, and on each such event. */
+export function follow(target, type, update, signal) {
+  target.addEventListener(type, update, { signal });
+  update({});
+}
+
+/** Opens a modal dialog in `page`. It is gone once it is closed. */
+export function openDialog(page, heading, ...children) {
+  const close = button(".quiet", () => dialog.close(), "Close", keycap("Esc"));
+  const dialog = make("dialog", { ariaLabel: heading }, el("header", el("h2", heading), close), el("div.content", ...children));
+  dialog.addEventListener("close", () => dialog.remove());
+  dialog.onpointerdown = ({ target }) => target === dialog && dialog.close();
+  page.append(dialog);
+  dialog.showModal();
+  return dialog;
 }

@@ -1,42 +1,77 @@
-// The keyboard. Every key acts on the claim under the cursor.
+// The keyboard, and the help that lists it.
 
 import { DECISIONS, REASONS } from "./choices.js";
+import { el, openDialog } from "./dom.js";
 
 const STREAMLITS_OWN = ["c", "r"];
-const REPEATABLE = ["j", "k"];
+const REPEATABLE = ["j", "k", "[", "]"];
 
-export function listenForKeys(session, signal) {
-  const actions = new Map([
-    ["j", () => session.move(1)],
-    ["k", () => session.move(-1)],
-    ["u", () => session.undo()],
-    ...DECISIONS.map(({ key, value }) => [key, () => decide(session, value)]),
-    ...REASONS.map(({ key, value }) => [key, () => giveReason(session, value)]),
-  ]);
+/** By heading, each key with what it does and how. `commands` are the page's; an adjudicator lacks some. */
+export function keyMap(session, commands) {
+  const onClaim = (action) => action && (() => session.current && action(session.current));
+  const level = (step) => () => session.setLevel(session.threshold.level + step);
+  const groups = {
+    Judge: [
+      ...DECISIONS.map(({ key, label, value }) => [key, label, onClaim(() => decide(session, value))]),
+      ["u", "Undo", () => session.undo()],
+    ],
+    "After x, say why": REASONS.map(({ key, label, value }) => [key, label, onClaim(() => giveReason(session, value))]),
+    Write: [
+      ["c", "Comment", onClaim(commands.comment)],
+      ["e", "Edit the claim", onClaim(commands.edit)],
+      ["b", "Add a bug", commands.add],
+      ["Shift+Enter", "Finish", commands.finish],
+    ],
+    Move: [
+      ["j", "Next claim", () => session.move(1)],
+      ["k", "Previous claim", () => session.move(-1)],
+      ["[", "Fewer claims", level(-1)],
+      ["]", "More claims", level(1)],
+    ],
+    Show: [
+      ["v", "Unified or side by side", commands.toggleLayout],
+      ["g", "Guidelines", commands.guidelines],
+      ["?", "These keys", commands.help],
+    ],
+  };
+  return Object.entries(groups).map(([heading, keys]) => [heading, keys.filter(([, , action]) => action)]);
+}
+
+export function listenForKeys(page, groups, signal) {
+  const actions = new Map(groups.flatMap(([, keys]) => keys.map(([key, , action]) => [key.toLowerCase(), action])));
   const onKey = (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || isTyping(event)) return;
-    const key = event.key.toLowerCase();
-    if (actions.has(key) || STREAMLITS_OWN.includes(key)) event.stopPropagation();
-    // A key that is held down must not judge claims that nobody has read.
-    if (!actions.has(key) || !session.current || (event.repeat && !REPEATABLE.includes(key))) return;
+    // Some layouts need AltGr, which reports as Ctrl and Alt, for a bracket.
+    if (!event.key || ((event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph"))) return;
+    const key = (event.key === "Enter" && event.shiftKey ? "Shift+Enter" : event.key).toLowerCase();
+    if (STREAMLITS_OWN.includes(key)) event.stopPropagation();
+    if (!actions.has(key) || isWriting(event) || page.querySelector(":scope > dialog")) return;
     event.preventDefault();
-    actions.get(key)();
+    // A key that is held down must not judge claims that nobody has read.
+    if (!event.repeat || REPEATABLE.includes(key)) actions.get(key)();
   };
   addEventListener("keydown", onKey, { capture: true, signal });
 }
 
+export function showKeys(page, groups) {
+  const entry = ([key, label]) => el("p", el("span", label), el("kbd", key));
+  openDialog(page, "Keys", el("div.keys", groups.map(([heading, keys]) => el("section", el("h3", heading), keys.map(entry)))));
+}
+
 function decide(session, decision) {
-  const asksWhy = decision === "reject" && session.verdict(session.current).decision !== "reject";
-  session.judge(session.current, decision);
+  const claim = session.current;
+  // A bug that the person added is accepted for as long as it is there.
+  if (claim.mine) return decision === "reject" ? session.work.judge(claim, null) : session.move(1);
+  const asksWhy = decision === "reject" && claim.verdict.decision !== "reject";
+  session.work.judge(claim, decision);
   session.move(asksWhy ? 0 : 1);
 }
 
 function giveReason(session, reason) {
-  if (session.verdict(session.current).decision !== "reject") return;
-  session.judge(session.current, "reject", reason);
+  if (session.current.verdict.decision !== "reject") return;
+  session.work.judge(session.current, "reject", reason);
   session.move(1);
 }
 
-function isTyping(event) {
-  return event.composedPath()[0].matches?.("input, textarea, select, [contenteditable]");
+function isWriting(event) {
+  return event.composedPath()[0].closest?.("form, input:not([type=range]), textarea, select, [contenteditable]");
 }

@@ -1,25 +1,28 @@
-// Puts the review page together. The parts know the session and not each other.
+// Loads a review into the element that Streamlit provides.
 
-import { claimCard, unlocatedCard } from "./card.js";
 import { ActiveClock } from "./clock.js";
-import { el } from "./dom.js";
-import { fileSection, readingOrder } from "./file.js";
-import { listenForKeys } from "./keys.js";
+import { el, make } from "./dom.js";
 import { outboxFor } from "./outbox.js";
-import { Session } from "./session.js";
-import { sidebar } from "./sidebar.js";
-import { toolbar } from "./toolbar.js";
+import { drawPage } from "./page.js";
+import { Work } from "./work.js";
 
-const STYLES = ["page.css", "diff.css", "card.css"];
+const STYLES = ["page.css", "sidebar.css", "diff.css", "card.css", "dialog.css"];
 const mounted = new WeakMap();
 
 /** Returns what undoes it. Streamlit may ask again on a rerun, which must not move the cursor. */
 export function mount(root, data) {
   if (!mounted.has(root)) {
-    const lifetime = new AbortController();
     const page = el("div.page", el("p.muted", "Loading the review…"));
+    const styled = Promise.all(STYLES.map((name) => loadStyle(root, name)));
+    let lifetime;
+    const redraw = () => {
+      lifetime?.abort();
+      lifetime = new AbortController();
+      const fail = (error) => error.name === "AbortError" || page.replaceChildren(el("p.alert", error.message));
+      open(page, data, { styled, redraw, signal: lifetime.signal }).catch(fail);
+    };
     root.append(page);
-    open(root, page, data, lifetime.signal).catch((error) => page.replaceChildren(el("p.alert", error.message)));
+    redraw();
     mounted.set(root, () => {
       lifetime.abort();
       page.remove();
@@ -29,39 +32,29 @@ export function mount(root, data) {
   return mounted.get(root);
 }
 
-async function open(root, page, { prefix, ticket, issuer }, signal) {
+async function open(page, { prefix, ticket, issuer, loggedIn }, { styled, redraw, signal }) {
+  const read = async (path) => {
+    const response = await fetch(`${prefix}/${path}`, { headers: { "X-Ticket": ticket }, signal });
+    if (!response.ok) throw new Error(await response.text());
+    return response.json();
+  };
   const outbox = outboxFor(`${prefix}/events`, issuer);
-  // Read first: an event that is saved while the review loads may be in neither the answer nor the queue.
+  // Gathered from the start: an event that is saved while the review loads may be in neither the answer nor the queue.
   const unsaved = outbox.waiting();
-  const [review] = await Promise.all([fetchReview(prefix, ticket, signal), ...STYLES.map((s) => loadStyle(root, s))]);
+  const gather = ({ detail }) => unsaved.push(detail);
+  outbox.addEventListener("elsewhere", gather, { signal });
+  const [review] = await Promise.all([read("review"), styled]);
+  outbox.removeEventListener("elsewhere", gather);
   if (signal.aborted) return;
 
-  const claims = readingOrder(review.files, review.claims);
-  const session = new Session({ claims, verdicts: review.verdicts, ticket, unsaved, outbox, clock: new ActiveClock(signal), signal });
-  const cards = new Map(claims.map((claim) => [claim, claimCard(claim, session)]));
-  const files = review.files.map((file, index) => {
-    const own = claims.filter((claim) => claim.location.file === index);
-    return { file, claims: own, element: fileSection(file, own, cards) };
-  });
-  const unlocated = review.unlocated.map((claim) => ({ claim, element: unlocatedCard(claim) }));
-  page.replaceChildren(
-    toolbar(review, session, outbox, signal),
-    sidebar(review, files, unlocated),
-    el("div.files", files.map((file) => file.element), unlocated.map((claim) => claim.element)),
-  );
-  listenForKeys(session, signal);
-  session.start();
-}
-
-async function fetchReview(prefix, ticket, signal) {
-  const response = await fetch(`${prefix}/review`, { headers: { "X-Ticket": ticket }, signal });
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
+  const clock = new ActiveClock(review.finished ? null : `time:${issuer}:${review.id}:${review.name}`, signal);
+  const work = new Work(review, { ticket, unsaved, outbox, clock, signal });
+  drawPage(page, review, work, { read, redraw, outbox, loggedIn, signal });
 }
 
 function loadStyle(root, name) {
   return new Promise((onload, reject) => {
     const onerror = () => reject(new Error("The page could not be loaded. Reload it."));
-    root.append(Object.assign(el("link"), { rel: "stylesheet", href: new URL(name, import.meta.url), onload, onerror }));
+    root.append(make("link", { rel: "stylesheet", href: new URL(name, import.meta.url), onload, onerror }));
   });
 }

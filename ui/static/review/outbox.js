@@ -3,7 +3,8 @@
 
 const RETRY_MS = 1000;
 const TIMEOUT_MS = 15000;
-const BATCH = 50; // A request that is to outlive its page may carry 64 KB.
+const BATCH = 50;
+const KEEPALIVE_BYTES = 30_000; // Requests that are to outlive their page may carry 64 KB between them.
 const outboxes = new Map();
 
 /** An outbox outlives its review page, so that it goes on sending after the person has moved on. */
@@ -29,13 +30,14 @@ class Outbox extends EventTarget {
     this.#prefix = prefix;
     setInterval(() => this.#flush(), RETRY_MS);
     addEventListener("storage", (event) => this.#onStorage(event));
-    addEventListener("pagehide", () => this.waiting().length && this.#send());
+    addEventListener("pagehide", () => this.waiting().length && this.#send(this.waiting()));
     addEventListener("beforeunload", (event) => this.#unstored.size && event.preventDefault());
   }
 
+  /** Returns the envelope. */
   add(ticket, event) {
     const order = Math.max(Date.now(), (this.waiting().at(-1)?.order ?? 0) + 1);
-    const envelope = { id: crypto.randomUUID(), order, ticket, event };
+    const envelope = { id: uuid(), order, at: Date.now(), ticket, event };
     try {
       localStorage.setItem(this.#prefix + envelope.id, JSON.stringify(envelope));
     } catch {
@@ -43,6 +45,7 @@ class Outbox extends EventTarget {
     }
     this.#changed();
     this.#flush();
+    return envelope;
   }
 
   /** Oldest first. */
@@ -52,44 +55,61 @@ class Outbox extends EventTarget {
     return [...stored, ...this.#unstored.values()].sort((a, b) => a.order - b.order);
   }
 
+  /** Resolves once nothing waits under `ticket`. */
+  async drained(ticket) {
+    while (this.waiting().some((envelope) => envelope.ticket === ticket)) {
+      await new Promise((resolve) => this.addEventListener("change", resolve, { once: true }));
+    }
+  }
+
   dismissRefusals() {
     this.refusals = [];
     this.#changed();
   }
 
+  /** A ticket that is put off, as when somebody else has logged in, holds up only its own events. */
   async #flush() {
     if (this.#sending) return;
     this.#sending = true;
-    while (this.waiting().length && (await this.#send()));
+    const putOff = new Map();
+    const due = () => this.waiting().filter(({ ticket }) => !putOff.has(ticket));
+    for (let envelopes = due(); envelopes.length; envelopes = due()) {
+      for (const [ticket, why] of await this.#send(envelopes)) putOff.set(ticket, why);
+      this.trouble = [...new Set(putOff.values())].join(" ");
+      this.#changed();
+    }
     this.#sending = false;
   }
 
-  /** True if the whole batch is dealt with. */
-  async #send() {
+  /** Sends the first few. Returns a [ticket, why] for each that has to wait. */
+  async #send(envelopes) {
+    const batch = envelopes.slice(0, BATCH);
+    const body = JSON.stringify(batch.map(stamped), wellFormed);
+    let why = "The server does not answer.";
     try {
       const response = await fetch(this.#url, {
         method: "POST",
         headers: { "Content-Type": "application/json" },
-        body: JSON.stringify(this.waiting().slice(0, BATCH)),
-        keepalive: true,
+        body,
+        keepalive: new Blob([body]).size <= KEEPALIVE_BYTES,
         signal: AbortSignal.timeout(TIMEOUT_MS),
       });
-      this.trouble = response.ok ? this.#settle(await response.json()) : (await response.text()) || "The server failed.";
+      if (response.ok) return this.#settle(batch, await response.json());
+      why = (await response.text()) || "The server failed.";
     } catch {
-      this.trouble = "The server does not answer.";
+      // The next flush tries again.
     }
-    this.#changed();
-    return !this.trouble;
+    return envelopes.map(({ ticket }) => [ticket, why]);
   }
 
-  #settle(receipts) {
-    for (const { id, outcome, why } of receipts) {
-      if (outcome === "later") continue;
+  #settle(batch, receipts) {
+    return receipts.flatMap(({ id, outcome, why }, index) => {
+      if (outcome === "later") return [[batch[index].ticket, why]];
       if (outcome === "refused") this.refusals.push(why);
       localStorage.removeItem(this.#prefix + id);
       this.#unstored.delete(id);
-    }
-    return receipts.find(({ outcome }) => outcome === "later")?.why ?? "";
+      return [];
+    });
   }
 
   #onStorage({ key, newValue }) {
@@ -101,4 +121,19 @@ class Outbox extends EventTarget {
   #changed() {
     this.dispatchEvent(new Event("change"));
   }
+}
+
+function stamped({ id, at, ticket, event }) {
+  return { id, ticket, event, waited_ms: Math.max(0, Date.now() - at) };
+}
+
+/** Half of an emoji, left by a paste that was cut short, would make the whole batch unreadable. */
+function wellFormed(_, value) {
+  return typeof value === "string" ? value.toWellFormed() : value;
+}
+
+/** `crypto.randomUUID` is missing on a team's server that is reached by plain HTTP. */
+function uuid() {
+  const digit = (values) => crypto.getRandomValues(new Uint8Array(1))[0] % values;
+  return "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx".replace(/[xy]/g, (kind) => (kind === "x" ? digit(16) : 8 + digit(4)).toString(16));
 }

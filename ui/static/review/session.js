@@ -1,94 +1,80 @@
-// One person's work on one review: the cursor, their verdicts and undo. It touches no element.
+// The claims in view, in order, and the cursor among them. It touches no element.
 
-const UNJUDGED = { decision: null, reason: null };
+import { Threshold } from "./threshold.js";
 
 /**
- * Emits "change" after anything changes, and under a claim's id when that claim's verdict or focus does.
- * The latter's `detail.reveal` asks for the claim to be brought into view.
+ * Emits "change" after anything changes, "filter" when other claims are in view, and a claim's id when that claim
+ * or its focus changes. The latter's `detail.reveal` asks for the claim to be brought into view.
  */
 export class Session extends EventTarget {
-  #verdicts;
-  #ticket;
-  #outbox;
-  #clock;
-  #cursor = 0;
-  #undo = [];
+  claims = [];
+  current;
+  #ordered = [];
 
-  constructor({ claims, verdicts, ticket, unsaved, outbox, clock, signal }) {
+  constructor(work) {
     super();
-    this.claims = claims;
-    this.#verdicts = new Map(Object.entries(verdicts));
-    this.#ticket = ticket;
-    this.#outbox = outbox;
-    this.#clock = clock;
-    for (const envelope of [...unsaved, ...outbox.waiting()]) this.#replay(envelope);
-    outbox.addEventListener("elsewhere", ({ detail }) => this.#replay(detail), { signal });
-  }
-
-  get current() {
-    return this.claims[this.#cursor];
+    this.work = work;
+    this.threshold = new Threshold(work.claims);
+    work.addEventListener("claim", ({ detail }) => this.#changed(detail));
+    work.addEventListener("finish", () => this.#changed());
   }
 
   get judged() {
-    return this.claims.filter((claim) => this.verdict(claim).decision).length;
+    return this.claims.filter((claim) => claim.verdict.decision).length;
   }
 
-  get canUndo() {
-    return this.#undo.length > 0;
+  /** How many claims the threshold hides. */
+  get hidden() {
+    return this.#ordered.filter((claim) => !this.threshold.admits(claim)).length;
   }
 
-  verdict(claim) {
-    return this.#verdicts.get(claim.id) ?? UNJUDGED;
+  /** Takes all the claims, as they come down the page. */
+  arrange(ordered) {
+    this.#ordered = ordered;
+    this.#filter();
+  }
+
+  setLevel(level) {
+    this.threshold.level = Math.max(0, Math.min(level, this.threshold.stops.length - 1));
+    this.#filter();
   }
 
   /** Takes up where the person left off. */
   start() {
-    if (this.current) this.focus(this.claims.find((claim) => !this.verdict(claim).decision) ?? this.current, true);
+    this.focus(this.claims.find((claim) => !claim.verdict.decision) ?? this.claims[0], true);
   }
 
   move(step) {
-    this.focus(this.claims[this.#cursor + step] ?? this.current, true);
+    this.focus(this.claims[this.claims.indexOf(this.current) + step] ?? this.current, true);
   }
 
   focus(claim, reveal = false) {
     const left = this.current;
-    this.#cursor = this.claims.indexOf(claim);
-    this.#changed(left.id);
-    this.#changed(claim.id, reveal);
-  }
-
-  judge(claim, decision, reason = null) {
-    const before = this.verdict(claim);
-    if (before.decision === decision && (reason === null || before.reason === reason)) return;
-    // A rejection is saved at once and its reason after it, but to the person they are one step.
-    const completes = reason && !before.reason && this.#undo.at(-1)?.claim === claim;
-    if (!completes) this.#undo.push({ claim, before });
-    this.#record(claim, { decision, reason });
+    this.current = claim;
+    if (left !== claim) this.#changed(left);
+    this.#changed(claim, reveal);
   }
 
   undo() {
-    if (!this.canUndo) return;
-    const { claim, before } = this.#undo.pop();
-    this.#record(claim, before);
-    this.focus(claim, true);
+    const claim = this.work.undo();
+    if (!claim) return;
+    this.threshold.include(claim);
+    this.#filter();
+    if (this.claims.includes(claim)) this.focus(claim, true);
   }
 
-  #record(claim, { decision, reason }) {
-    this.#outbox.add(this.#ticket, { kind: "verdict", claim: claim.id, decision, reason, active_ms: this.#clock.lap() });
-    this.#set(claim.id, decision, reason);
+  #filter() {
+    const isShown = (claim) => this.threshold.admits(claim) && !(claim.mine && !claim.verdict.decision);
+    const onwards = this.#ordered.slice(Math.max(0, this.#ordered.indexOf(this.current)));
+    this.claims = this.#ordered.filter(isShown);
+    this.dispatchEvent(new Event("filter"));
+    // No key may judge a claim that is out of sight, so a cursor that has to move is followed.
+    const nearest = onwards.find(isShown) ?? this.claims.at(-1);
+    this.focus(nearest, Boolean(this.current) && nearest !== this.current);
   }
 
-  #replay({ ticket, event }) {
-    if (ticket === this.#ticket && event.kind === "verdict") this.#set(event.claim, event.decision, event.reason);
-  }
-
-  #set(id, decision, reason) {
-    this.#verdicts.set(id, { decision, reason });
-    this.#changed(id);
-  }
-
-  #changed(id, reveal = false) {
-    this.dispatchEvent(new CustomEvent(id, { detail: { reveal } }));
+  #changed(claim, reveal = false) {
+    if (claim) this.dispatchEvent(new CustomEvent(claim.id, { detail: { reveal } }));
     this.dispatchEvent(new Event("change"));
   }
 }

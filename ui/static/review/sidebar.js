@@ -1,22 +1,31 @@
 // What was reviewed and what was not, beside the diff so that it never scrolls away.
 
-import { DECISIONS } from "./choices.js";
-import { button, counted, el } from "./dom.js";
-import { lineCounts } from "./file.js";
+import { button, el, keycap, make } from "./dom.js";
+import { slider } from "./slider.js";
+import { fileTree } from "./tree.js";
 
-export function sidebar(review, files, unlocated) {
+export function sidebar(review, session, board, unlocated, { add, loggedIn }) {
   const complete = review.status === "complete";
+  const skipped = board.files.filter(({ file }) => file.skipped);
+  const hint = "Or click or drag over line numbers";
   return el(
     "aside",
     el(complete ? "section" : "section.alert", el("h2.headline", review.headline), review.failures.map((text) => el("p", text))),
     el("section.muted", review.facts.map((text) => el("p", text))),
-    section("Unlocated claims", unlocated.map(({ claim, element }) => link(element, el("span", claim.title)))),
-    section("Skipped", files.filter(({ file }) => file.skipped).map(fileLink)),
-    section("Files", files.filter(({ file }) => !file.skipped).map(fileLink)),
+    nameField(review, loggedIn),
+    review.adjudicating ? adjudicating(session) : slider(session),
+    section("Unlocated claims", unlocated.map(({ claim, element }) => link(element, claim.title))),
+    section("Skipped", skipped.map(({ file, element }) => link(element, file.path, " ", el("small.muted", file.skipped)))),
+    section("Files", [fileTree(board.files, session)]),
+    add && el("section.add", button("", () => add(), "Add a missed bug", keycap("b")), el("small.muted", hint)),
     section("Notes", review.notes.map((text) => el("p.muted", text))),
-    section("Keys", review.claims.length ? [legend()] : []),
     section("Description", review.description ? [el("p.description.muted", unwrapped(review.description))] : []),
   );
+}
+
+function adjudicating({ claims }) {
+  const text = claims.length ? "Only disputed claims are shown. Your verdict settles each." : "Nothing is left to settle here.";
+  return el("section.notice", el("strong", "Adjudicating. "), text);
 }
 
 function section(heading, children) {
@@ -24,14 +33,7 @@ function section(heading, children) {
 }
 
 function link(target, ...children) {
-  return button(".link", () => target.scrollIntoView(), ...children);
-}
-
-function fileLink({ file, claims, element }) {
-  const cut = file.path.lastIndexOf("/") + 1;
-  const name = el("span", file.path.slice(cut), el("small.muted", file.skipped ?? file.path.slice(0, cut)));
-  const count = claims.length > 0 && Object.assign(el("span.count", claims.length), { title: counted(claims.length, "claim") });
-  return Object.assign(link(element, name, count, lineCounts(file)), { title: file.path });
+  return button(".link", () => target.scrollIntoView(), el("span", children));
 }
 
 /** A commit message is wrapped for a terminal, which is wider than the sidebar. */
@@ -39,7 +41,14 @@ function unwrapped(text) {
   return text.replace(/(?<=\S)\n(?=\p{L})/gu, " ");
 }
 
-function legend() {
-  const keys = [["j", "Next"], ["k", "Previous"], ["u", "Undo"], ...DECISIONS.map(({ key, label }) => [key, label])];
-  return el("div.legend.muted", keys.map(([key, label]) => el("span", el("kbd", key), " ", label)));
+function nameField({ name, adjudicating }, loggedIn) {
+  const role = el("span.muted", adjudicating ? "Adjudicating as" : "Labelling as");
+  if (loggedIn) return el("p.name", role, el("strong", name));
+  const input = make("input", { value: name, maxLength: 200, spellcheck: false });
+  input.onchange = () => {
+    const address = new URL(location);
+    address.searchParams.set("as", input.value);
+    location.assign(address);
+  };
+  return el("label.name", role, input);
 }

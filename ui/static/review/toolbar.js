@@ -1,55 +1,66 @@
-// The bar that stays in view: progress, whether everything is saved, and who is labelling.
+// The bar that stays in view: progress, whether everything is saved, and the way out.
 
-import { button, counted, el, keycap } from "./dom.js";
+import { button, counted, el, follow, keycap, make } from "./dom.js";
 
-export function toolbar(review, session, outbox, signal) {
-  const title = Object.assign(el("h1", review.title), { title: review.title });
-  const [saved, alert] = saving(outbox, signal);
-  return el("div.toolbar", title, session.claims.length > 0 && progress(session), saved, nameField(review.name), alert);
+export function toolbar(review, session, board, { commands, outbox, queueAddress, signal }) {
+  return el(
+    "div.toolbar",
+    make("h1", { title: review.title }, review.title),
+    progress(session, review.adjudicating ? "settled" : "judged"),
+    saving(outbox, signal),
+    layout(board),
+    button(".quiet", commands.guidelines, "Guidelines"),
+    button(".quiet", commands.help, "Keys", keycap("?")),
+    commands.finish ? finishButton(session, commands.finish) : make("a.button.primary", { href: queueAddress }, "Back to the queue"),
+  );
 }
 
-function progress(session) {
+function progress(session, verb) {
   const text = el("span.judged");
-  const bar = Object.assign(el("progress"), { max: session.claims.length, ariaLabel: "Claims judged" });
-  const undo = button("", () => session.undo(), "Undo", keycap("u"));
-  const update = () => {
-    bar.value = session.judged;
-    text.textContent = `${bar.value} of ${session.claims.length} judged`;
-    undo.disabled = !session.canUndo;
-  };
-  session.addEventListener("change", update);
-  update();
+  const bar = make("progress", { ariaLabel: `Claims ${verb}` });
+  const undo = button(".quiet", () => session.undo(), "Undo", keycap("u"));
+  follow(session, "change", () => {
+    const total = session.claims.length;
+    Object.assign(bar, { max: total || 1, value: session.judged, hidden: !total });
+    text.textContent = total ? `${session.judged} of ${total} ${verb}` : "No claims";
+    undo.disabled = !session.work.canUndo;
+  });
   return [bar, text, undo];
 }
 
+function layout(board) {
+  const choices = ["Unified", "Split"].map((label, split) => button("", () => board.setSplit(Boolean(split)), label));
+  follow(board, "arranged", () => choices.forEach((choice, split) => (choice.ariaPressed = String(board.split === Boolean(split)))));
+  return make("div.layout", { role: "group", ariaLabel: "Layout" }, choices);
+}
+
+function finishButton(session, finish) {
+  const label = el("span");
+  const element = button(".finish", finish, label, keycap("⇧↵"));
+  follow(session, "change", () => {
+    label.textContent = session.work.finished ? "✓ Finished" : "Finish";
+    element.classList.toggle("primary", !session.work.finished && session.judged === session.claims.length);
+  });
+  return element;
+}
+
 function saving(outbox, signal) {
-  const status = Object.assign(el("span.saving"), { role: "status" });
+  const status = make("span.saving", { role: "status" });
   const message = el("span");
   const dismiss = button("", () => outbox.dismissRefusals(), "Dismiss");
-  const alert = Object.assign(el("p.alert", message, dismiss), { role: "alert" });
+  const alert = make("p.alert", { role: "alert" }, message, dismiss);
   const update = () => {
     const { trouble, refusals } = outbox;
     const unsaved = outbox.waiting().length;
     status.textContent = unsaved ? `${unsaved} unsaved` : refusals.length ? "Not all saved" : "All saved";
     status.classList.toggle("unsaved", unsaved + refusals.length > 0);
     const sentences = [];
-    if (unsaved && trouble) sentences.push(trouble, "Your verdicts are kept in this browser and sent again every second.");
-    if (refusals.length) sentences.push(`${counted(refusals.length, "verdict")} could not be saved.`, ...new Set(refusals));
+    if (unsaved && trouble) sentences.push(trouble, "Your work is kept in this browser and sent again every second.");
+    if (refusals.length) sentences.push(`${counted(refusals.length, "action")} could not be saved.`, ...new Set(refusals));
     if (message.textContent !== sentences.join(" ")) message.textContent = sentences.join(" ");
     alert.hidden = !sentences.length;
     dismiss.hidden = !refusals.length;
   };
-  outbox.addEventListener("change", update, { signal });
-  update();
+  follow(outbox, "change", update, signal);
   return [status, alert];
-}
-
-function nameField(name) {
-  const input = Object.assign(el("input"), { value: name, maxLength: 200, spellcheck: false });
-  input.onchange = () => {
-    const address = new URL(location);
-    address.searchParams.set("as", input.value);
-    location.assign(address);
-  };
-  return el("label.name", el("span.muted", "Labelling as"), input);
 }

@@ -1,0 +1,104 @@
+"""How soon the review page is usable, and how soon a key shows the next claim, in Chromium.
+
+Usage, from the top of the checkout: python -m benchmarks.review_page [LINES...]
+
+The diff is made of this project's own Python. It has 40 claims, and a fifth of its lines are removed or added. A key is
+timed from its event to the end of the next frame that is drawn. A page is usable once its first claim is on the screen.
+"""
+
+import argparse
+import statistics
+import tempfile
+import time
+from contextlib import closing
+from itertools import cycle, islice
+from pathlib import Path
+
+from playwright.sync_api import Page, expect
+
+from reviewer.domain import Claim, Critique, Location, Review, Side, new_id
+from reviewer.store import Store
+from tests.support.browser import App, chromium
+from tests.support.changes import change_of, edit
+
+CLAIMS = 40
+LINES_PER_FILE = 500
+TIME_KEYS = """
+window.delays = [];
+addEventListener("keydown", ({ timeStamp }) => {
+  requestAnimationFrame(() => setTimeout(() => delays.push(performance.now() - timeStamp)));
+}, { capture: true });
+"""
+
+
+def review_of(lines: int) -> Review:
+    sources = sorted((Path(__file__).parents[1] / "reviewer").rglob("*.py"))
+    code = cycle(line for path in sources for line in path.read_text("utf-8").splitlines())
+    length, files = LINES_PER_FILE * 9 // 10, []
+    for index in range(max(1, lines // LINES_PER_FILE)):
+        old = list(islice(code, length))
+        new = [line if number % 9 else f"{line}  # changed" for number, line in enumerate(old)]
+        files.append(edit(f"package/module_{index}.py", "\n".join(old), "\n".join(new), context=9))
+    places = (divmod(number * len(files) * length // CLAIMS, length) for number in range(CLAIMS))
+    text = {"quote": "", "title": "A claim", "explanation": "It is wrong. " * 20, "fix": "pass"}
+    claims = tuple(
+        Claim(id=new_id(), path=files[file].path, location=Location(file, Side.NEW, line + 1, line + 1), **text)
+        for file, line in places
+    )
+    return Review(change=change_of(*files), critiques=(Critique(critic="model"),), claims=claims)
+
+
+def seconds_to_open(page: Page, url: str) -> float:
+    page.goto("about:blank")
+    start = time.perf_counter()
+    page.goto(url)
+    page.locator('.card[aria-current="true"]').wait_for()
+    return time.perf_counter() - start
+
+
+def key_delays(page: Page) -> list[float]:
+    for count in range(1, CLAIMS + 1):
+        page.keyboard.press("a")
+        page.wait_for_function(f"delays.length === {count}")
+        page.wait_for_timeout(50)
+    expect(page.locator(".judged")).to_have_text(f"{CLAIMS} of {CLAIMS} judged")
+    expect(page.locator(".saving")).to_have_text("All saved", timeout=60_000)
+    return page.evaluate("delays")
+
+
+def measure(page: Page, app: App, review: Review) -> None:
+    lines = sum(1 for file in review.change.files for _ in file.lines())
+    url = f"{app.url}/?review={review.id}"
+    first = f"{seconds_to_open(page, url):.1f} s"
+    for layout in ["Unified", "Split"]:
+        page.get_by_role("button", name=layout).click()
+        warm = statistics.median(seconds_to_open(page, f"{url}&as={layout}") for _ in range(3))
+        delays = key_delays(page)
+        median, p95 = statistics.median(delays), statistics.quantiles(delays, n=20, method="inclusive")[-1]
+        print(f"| {lines:,} | {layout} | {first} | {warm:.1f} s | {median:.0f} ms | {p95:.0f} ms |", flush=True)
+        first = ""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("lines", type=int, nargs="*", default=[2_000, 20_000])
+    reviews = [review_of(lines) for lines in parser.parse_args().lines]
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+        app = App(Path(folder))
+        with closing(Store(app.db)) as store:
+            for review in reviews:
+                store.add(review)
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.set_default_timeout(120_000)
+        page.add_init_script(TIME_KEYS)
+        print("| Lines | Layout | First opening | Warm opening | Key, median | Key, p95 |\n|---|---|---|---|---|---|")
+        app.start()
+        try:
+            for review in reviews:
+                measure(page, app, review)
+        finally:
+            app.stop()
+
+
+if __name__ == "__main__":
+    main()

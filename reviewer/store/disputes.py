@@ -1,0 +1,88 @@
+"""Claims on which people's standing verdicts conflict, and that nobody has adjudicated."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+from sqlalchemy.orm import aliased
+from sqlmodel import col, select
+
+from reviewer.domain import Decision, Labeller, LabellerKind
+
+from .database import Database
+from .tables import AppearanceRow, ChangeRow, FinishRow, LabellerRow, ReviewRow, RevisionRow, VerdictRow
+
+
+@dataclass(frozen=True, slots=True)
+class DisputedReview:
+    id: str
+    title: str
+    finished: bool
+    """By the adjudicator who asks."""
+    claim_ids: frozenset[str]
+
+
+class Disputes:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def queue(self, adjudicator: Labeller, review_id: str | None = None) -> list[DisputedReview]:
+        """The reviews that the adjudicator has finished, then the rest, oldest first. A claim is under one of them."""
+        places = _places(review_id).subquery()
+        disputed = _disputed()
+        if review_id:
+            disputed = disputed.where(col(VerdictRow.claim_id).in_(sa.select(places.c.claim_id)))
+        finished = sa.exists().where(
+            col(FinishRow.review_id) == ReviewRow.id, col(FinishRow.labeller_id) == adjudicator.id
+        )
+        query = (
+            sa.select(col(ReviewRow.id), col(ChangeRow.title), finished, places.c.claim_id)
+            .join_from(places, ReviewRow, col(ReviewRow.id) == places.c.review_id)
+            .join(ChangeRow)
+            .where(places.c.claim_id.in_(disputed))
+            .order_by(finished.desc(), col(ReviewRow.created_at), col(ReviewRow.id))
+        )
+        seen: set[str] = set()
+        reviews: dict[tuple[str, str, bool], set[str]] = {}
+        with self._database.read() as session:
+            for id_, title, is_finished, claim_id in session.connection().execute(query):
+                if claim_id not in seen:
+                    seen.add(claim_id)
+                    reviews.setdefault((id_, title, is_finished), set()).add(claim_id)
+        return [DisputedReview(*review, frozenset(claim_ids)) for review, claim_ids in reviews.items()]
+
+
+def _places(review_id: str | None) -> sa.CompoundSelect[str, str]:
+    """Which review holds which claim: one that a critic located, or one whose finder has not withdrawn it."""
+    stood_by = sa.exists().where(
+        col(VerdictRow.claim_id) == RevisionRow.claim_id,
+        col(VerdictRow.labeller_id) == RevisionRow.labeller_id,
+        _stands(),
+    )
+    made = sa.select(col(AppearanceRow.review_id), col(AppearanceRow.claim_id))
+    added = sa.select(col(RevisionRow.review_id), col(RevisionRow.claim_id))
+    only = {"review_id": review_id} if review_id else {}
+    return sa.union_all(
+        made.filter_by(**only).where(col(AppearanceRow.location).is_not(None)),
+        added.filter_by(**only).where(col(RevisionRow.adds), stood_by),
+    )
+
+
+def _disputed() -> sa.Select[str]:
+    """Accept conflicts with reject, and one reason for rejecting with another. Unsure conflicts with nothing."""
+    decided = sa.case((col(VerdictRow.decision) != Decision.UNSURE, col(VerdictRow.decision)))
+    people = select(LabellerRow.id).filter_by(kind=LabellerKind.PERSON)
+    return (
+        sa.select(col(VerdictRow.claim_id))
+        .where(_stands(), col(VerdictRow.labeller_id).in_(people))
+        .group_by(col(VerdictRow.claim_id))
+        .having(
+            sa.func.count(col(VerdictRow.labeller_id).distinct()) > 1,
+            sa.func.count(sa.case((col(VerdictRow.adjudication), 1))) == 0,
+            (sa.func.count(decided.distinct()) > 1) | (sa.func.count(col(VerdictRow.reason).distinct()) > 1),
+        )
+    )
+
+
+def _stands() -> sa.ColumnElement[bool]:
+    later = aliased(VerdictRow)
+    return col(VerdictRow.decision).is_not(None) & ~sa.exists().where(col(later.supersedes) == VerdictRow.id)

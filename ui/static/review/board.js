@@ -1,0 +1,69 @@
+// The files, with each claim's card under its lines.
+
+import { Card } from "./card.js";
+import { el } from "./dom.js";
+import { FileDiff } from "./file.js";
+import { recall, remember } from "./memory.js";
+
+/** Emits "arranged" after it has placed the cards. */
+export class Board extends EventTarget {
+  split = recall("layout") === "split";
+  cards = new Map();
+  #session;
+  #edit;
+  #marked = new Map();
+
+  constructor(files, session, { fetchContext, edit }) {
+    super();
+    this.#session = session;
+    this.#edit = edit;
+    this.files = files.map((file, index) => new FileDiff(file, this.split, () => fetchContext(index)));
+    this.element = el("div.files", this.files.map((file) => file.element));
+    for (const file of this.files) file.addEventListener("drawn", () => this.#arrange());
+    session.work.addEventListener("place", () => this.#arrange());
+    session.addEventListener("filter", () => this.#filter());
+    this.#arrange();
+  }
+
+  setSplit(split) {
+    if (split === this.split) return;
+    this.split = split;
+    remember("layout", split ? "split" : "unified");
+    for (const file of this.files) file.setSplit(split);
+    this.#arrange();
+    this.#session.move(0);
+  }
+
+  /** Gives the class `name` to the rows of `locations`, and to no others. */
+  mark(name, locations) {
+    const rows = locations.flatMap((location) => this.files[location.file].rows(location));
+    for (const row of this.#marked.get(name) ?? []) row.classList.remove(name);
+    for (const row of rows) row.classList.add(name);
+    this.#marked.set(name, rows);
+  }
+
+  #arrange() {
+    const places = this.#session.work.claims.map((claim) => {
+      const { location } = claim.wording;
+      return { claim, location, position: this.files[location.file].position(location) };
+    });
+    places.sort((a, b) => a.location.file - b.location.file || a.position - b.position);
+    for (const { claim, location } of places) {
+      if (!this.cards.has(claim)) this.#addCard(claim);
+      this.files[location.file].place(this.cards.get(claim).element, location);
+    }
+    this.#session.arrange(places.map(({ claim }) => claim));
+    this.dispatchEvent(new Event("arranged"));
+  }
+
+  #addCard(claim) {
+    this.cards.set(claim, new Card(claim, this.#session, this.#edit));
+    this.files[claim.wording.location.file].element.open = true;
+  }
+
+  #filter() {
+    const shown = new Set(this.#session.claims);
+    for (const [claim, card] of this.cards) card.element.hidden = !shown.has(claim);
+    this.mark("claimed", this.#session.claims.map((claim) => claim.wording.location));
+  }
+}

@@ -1,0 +1,53 @@
+// The parts of a card that are only read: the claim, its support, and what others made of it.
+
+import { describeVerdict } from "./choices.js";
+import { counted, el, make } from "./dom.js";
+import { codeRow } from "./rows.js";
+import { describeLines, folded, isSame, isSamePlace, withCode } from "./wording.js";
+
+export function claimParts(claim, state) {
+  const { wording, original, fix, evidence, opinions } = claim;
+  const edited = !claim.mine && !isSame(wording, original);
+  const facts = el("span.facts.muted", `${describeLines(wording.location)} · ${wording.category}`);
+  const body = el(
+    "div.body",
+    claim.quote !== "" && el("pre.quote", claim.quote),
+    explanation(wording),
+    fix && isSamePlace(wording.location, original.location) && fixDiff(fix),
+    evidence.length > 0 && el("ul.evidence", evidence.map(({ source, detail }) => el("li", el("strong", source), " ", withCode(detail)))),
+    el("p.support.muted", support(claim)),
+    edited && folded("Edited by you. Show the original", original),
+  );
+  return [el("header", heading(wording), state, facts), body, opinions.length > 0 && el("ul.opinions", opinions.map(opinion))];
+}
+
+export function unlocatedCard(claim) {
+  const warning = el("p.muted", `Unlocated: this code is not in the change. The critic placed it in ${claim.path}.`);
+  return el("article.card.unlocated", el("header", heading(claim)), el("div.body", warning, el("pre", claim.quote), explanation(claim)));
+}
+
+function heading({ severity, title }) {
+  return [el(`span.severity.${severity}`, severity), el("h3", withCode(title))];
+}
+
+function explanation({ title, explanation: text }) {
+  return text !== "" && text !== title && el("p", withCode(text));
+}
+
+function fixDiff(rows) {
+  return el("div.fix", el("h4", "Suggested fix"), rows.map((row) => codeRow(row)));
+}
+
+function support({ mine, finder, samples, score, below_threshold: held }) {
+  if (mine || finder) return `Added by ${mine ? "you" : finder}`;
+  const critics = Object.entries(samples).map(([name, count]) => (count > 1 ? `${name} (${counted(count, "sample")})` : name));
+  const who = critics.length > 1 ? `${critics.length} critics agree: ${critics.join(", ")}` : `Found by ${critics[0] ?? "a critic"}`;
+  const rank = make("span", { title: "For ranking claims. It is not a probability." }, `score ${score.toFixed(2)}`);
+  return [`${who} · `, rank, held && el("span.tag.warning", "Below the critic's threshold")];
+}
+
+function opinion({ name, verdict, adjudication, edit }) {
+  const said = el(`span.said.${verdict.decision ?? "none"}`, describeVerdict(verdict));
+  const comment = verdict.comment !== "" && el("span.remark", verdict.comment);
+  return el("li", el("strong", name), said, adjudication && el("span.tag", "Adjudication"), comment, edit && folded("Their wording", edit));
+}

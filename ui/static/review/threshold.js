@@ -1,0 +1,33 @@
+// Which claims are shown, by score. Critics' scores are not on one scale, so the claims that a critic
+// itself held back come after all the others, whatever they score.
+
+export class Threshold {
+  /** From the fewest claims to all of them. Each is the weakest claim that is still shown there. */
+  stops;
+  level;
+
+  constructor(claims) {
+    const ranked = claims.filter(isScored).toSorted(compare);
+    this.stops = ranked.filter((claim, index) => index === 0 || compare(ranked[index - 1], claim));
+    if (this.stops[0]?.below_threshold) this.stops.unshift(null);
+    this.level = Math.max(0, this.stops.findLastIndex((stop) => !stop?.below_threshold));
+    for (const claim of claims) if (claim.verdict.decision) this.include(claim);
+  }
+
+  admits(claim) {
+    const weakest = this.stops[this.level];
+    return !isScored(claim) || (weakest !== null && compare(claim, weakest) <= 0);
+  }
+
+  include(claim) {
+    while (!this.admits(claim)) this.level += 1;
+  }
+}
+
+export function isScored(claim) {
+  return !claim.mine && !claim.finder;
+}
+
+function compare(a, b) {
+  return a.below_threshold - b.below_threshold || b.score - a.score;
+}
