@@ -128,10 +128,11 @@ def time_pages(app, store, page, runs):
 
     load("/new", "textarea")
     report("a page with no data, for comparison: load", runs, lambda: load("/new", "textarea"))
+    report("inbox, first since the server started: load", 1, lambda: load("/reviews", "a.review"))
+    report("metrics, straight after that, still on its first reading: load", 1, lambda: load("/metrics", ".tile"))
     for name, query in INBOXES.items():
         report(f"inbox, {name}: load", runs, lambda query=query: load(f"/reviews?as=ana{query}", "a.review"))
     report("inbox: click", runs, lambda: click("Reviews", "a.review"), judge_and_leave)
-    report("metrics, first since the server started: load", 1, lambda: load("/metrics", ".tile"))
     report("metrics: load", runs, lambda: load("/metrics", ".tile"))
     report("metrics after a new verdict: load", runs, lambda: load("/metrics", ".tile"), judge_and_leave)
     report("metrics after a new verdict: click", runs, lambda: click("Metrics", ".tile"), judge_and_leave)
