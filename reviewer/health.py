@@ -8,7 +8,7 @@ from enum import StrEnum
 from reviewer.critics import critic_names
 from reviewer.critics.analyzers import tool_versions
 from reviewer.domain import CriticName, ReviewerError, counted
-from reviewer.models import Endpoint
+from reviewer.models import Endpoint, weights
 from reviewer.settings import Settings, user_config_file
 from reviewer.workspace import Workspace
 
@@ -37,6 +37,7 @@ def check_health(workspace: Workspace) -> Iterator[Check]:
     yield Check("critics", State.OK, ", ".join(critic_names(settings)))
     for tool in tool_versions():
         yield Check(tool.name, State.OK if tool.version else State.PROBLEM, tool.version or str(tool.problem))
+    yield _builtin(settings)
     yield _endpoint(settings)
     yield Check("privacy", State.OK, what_leaves(settings))
 
@@ -52,6 +53,13 @@ def _database(workspace: Workspace) -> Check:
         return Check("database", State.OK, f"{workspace.store.name} ({counted(workspace.store.count(), 'review')})")
     except ReviewerError as error:
         return Check("database", State.PROBLEM, str(error))
+
+
+def _builtin(settings: Settings) -> Check:
+    if weights.is_present():
+        return Check("builtin", State.OK, f"{weights.MODEL} is on this machine.")
+    source = f"read from {settings.builtin_dir}" if settings.builtin_dir else f"downloaded ({weights.DOWNLOAD_MB} MB)"
+    return Check("builtin", State.ABSENT, f"{weights.MODEL} will be {source} when it is first needed.")
 
 
 def _endpoint(settings: Settings) -> Check:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from rapidfuzz import fuzz, utils
 
-from reviewer.domain import Claim
+from reviewer.domain import Claim, Exposure
 
 # Showing one bug twice costs a key press; folding two bugs into one loses a bug. So the bar is high.
 _ALIKE = 75
@@ -47,6 +47,7 @@ def _fold(best: Claim, other: Claim) -> Claim:
     return replace(
         best,
         fix=other.fix if best.fix is None and best.location == other.location else best.fix,
+        exposure=Exposure.SHOWN if other.exposure is Exposure.SHOWN else best.exposure,
         severity=max(best.severity, other.severity, key=lambda severity: severity.rank),
         evidence=tuple(dict.fromkeys(best.evidence + other.evidence)),
         samples=tuple(dict.fromkeys(best.samples + other.samples)),

@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 def _flags(
     critics: Annotated[
         list[CriticName] | None,
-        typer.Option("--critic", help="Run this critic; repeatable. Default: analyzers, and model if one is set."),
+        typer.Option(
+            "--critic",
+            help="Run this critic; repeatable. Default: analyzers, with model if one is set, or else builtin.",
+        ),
     ] = None,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="The model's name. [env: REVIEWER_MODEL]")] = None,
     base_url: Annotated[
@@ -30,6 +33,9 @@ def _flags(
         int | None, typer.Option(metavar="N", help="The model's context window, if the server does not tell it.")
     ] = None,
     concurrency: Annotated[int | None, typer.Option(metavar="N", help="Calls in flight at once. Default: 4.")] = None,
+    time_budget: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="For the builtin critic, on each change. Default: 120.")
+    ] = None,
     findings: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE", help="Another tool's findings, as SARIF or rdjson; repeatable."),

@@ -3,7 +3,7 @@
 from .calls import Call, Message, Reply, Request, Usage
 from .changes import Change, FileChange, FileStatus, Hunk, Line, LineKind, Origin, Side, Snapshot
 from .claims import Category, Claim, Evidence, Exposure, Location, Sample, Severity
-from .errors import InputError, ReviewerError, StoreError
+from .errors import InputError, ModelUnavailableError, ReviewerError, StoreError
 from .identity import digest, new_id, now
 from .labelled import Finish, LabelledReview, Revision
 from .languages import Language, language_of
@@ -38,6 +38,7 @@ __all__ = [
     "LineKind",
     "Location",
     "Message",
+    "ModelUnavailableError",
     "Origin",
     "Progress",
     "Reason",

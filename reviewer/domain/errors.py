@@ -11,3 +11,7 @@ class InputError(ReviewerError):
 
 class StoreError(ReviewerError):
     """The database cannot be opened or written."""
+
+
+class ModelUnavailableError(ReviewerError):
+    """The built-in critic's model is not on this machine and cannot be had."""

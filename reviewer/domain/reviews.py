@@ -21,6 +21,7 @@ class Status(StrEnum):
 
 class CriticName(StrEnum):
     MODEL = "model"
+    BUILTIN = "builtin"
     ANALYZERS = "analyzers"
 
 

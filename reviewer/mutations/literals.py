@@ -60,6 +60,8 @@ def _is_loose(node: Node) -> bool:
     parent = node.parent
     if parent.kind in g.ASSIGNMENTS:
         return node is parent.children[-1]
+    if parent.kind in ("cast_expression", "type_cast_expression", "as_expression"):
+        return False
     return parent.operator in g.COMPARISONS or not (parent.operator or parent.kind in g.TERMS | g.UPDATES)
 
 

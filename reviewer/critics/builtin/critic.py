@@ -1,0 +1,122 @@
+"""The `builtin` critic: the riskiest passages first, until they or the time run out."""
+
+import re
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reviewer.domain import (
+    Call,
+    Change,
+    Claim,
+    CriticName,
+    Critique,
+    Exposure,
+    FileChange,
+    Gap,
+    Progress,
+    Status,
+    language_of,
+    no_progress,
+)
+from reviewer.models.weights import MODEL
+from reviewer.mutations import Kind
+
+from .judge import Judge, suspicions
+from .passages import LONGEST_LINE, Passage, passages, sources
+from .wording import as_claim
+
+_TEST_FILE = re.compile(
+    r"(?:^|/)(?:tests?|__tests__|testdata)/|(?:^|/)(?:test_[^/]*|conftest\.py)$|[._](?:test|spec)\.\w+$|Tests?\.java$"
+)
+_LIMITS = "It looks only for one-token slips on added lines. Connect a strong model for deeper bugs: `reviewer doctor`."
+_LEAST_FOR_PARSING = 10
+
+
+class _Task(NamedTuple):
+    file: int
+    passage: Passage
+
+
+class BuiltinCritic:
+    name = CriticName.BUILTIN
+
+    def __init__(self, judge: Judge, seconds: float) -> None:
+        self._judge, self._seconds = judge, seconds
+        self._out_of_time = f"not reached in {seconds:g} seconds. Run again to go on, or raise --time-budget"
+
+    def critique(self, change: Change, progress: Progress = no_progress) -> Critique:
+        started = time.monotonic()
+        declined = [Gap(file.path, reason) for file in change.reviewable() if (reason := _why_not(file))]
+        tasks: list[_Task] = []
+        gaps: list[Gap] = []
+        for index, file in enumerate(change.files):
+            if file.skipped or _why_not(file):
+                continue
+            if time.monotonic() > started + max(_LEAST_FOR_PARSING, self._seconds / 4):
+                gaps.append(Gap(file.path, "the change is too large to parse in time. Raise --time-budget"))
+            else:
+                tasks += _tasks(index, file)
+
+        claims: list[Claim] = []
+        calls: list[Call] = []
+        for done, task in enumerate(sorted(tasks, key=lambda task: -_risk(task.passage))):
+            progress(done, len(tasks))
+            call = self._judge.recall(task.passage)
+            # However short the budget, a run examines one new passage, so that running again always gets further.
+            if not call and (time.monotonic() < started + self._seconds or not any(c.usage.calls for c in calls)):
+                call = self._judge.examine(task.passage)
+            if call:
+                calls.append(call)
+                claims += self._claims(task, call)
+            else:
+                gaps.append(_gap(task.passage, self._out_of_time))
+        progress(len(tasks), len(tasks))
+        return Critique(
+            critic=self.name,
+            status=Status.PARTIAL if gaps else Status.COMPLETE,
+            claims=tuple(claims),
+            gaps=tuple(sorted(gaps, key=lambda gap: (gap.path, gap.start_line or 0))),
+            declined=tuple(declined),
+            notes=(_LIMITS, *_long_lines(change)) if tasks else (),
+            model=MODEL,
+            prompt_version=self._judge.version,
+            calls=tuple(calls),
+        )
+
+    def _claims(self, task: _Task, call: Call) -> Iterator[Claim]:
+        for suspicion in suspicions(call):
+            shown = suspicion.score > self._judge.head.thresholds[1]
+            exposure = Exposure.SHOWN if shown else Exposure.BELOW_THRESHOLD
+            yield as_claim(suspicion, task.file, task.passage.source, exposure)
+
+
+def _why_not(file: FileChange) -> str | None:
+    if language_of(file.path) is None:
+        return "not a language that the built-in critic reads"
+    if _TEST_FILE.search(file.path):
+        return "the built-in critic leaves out tests, whose values are odd on purpose"
+    return None if file.added else "the built-in critic reads only added lines"
+
+
+def _tasks(index: int, file: FileChange) -> list[_Task]:
+    language = language_of(file.path)
+    assert language is not None
+    return [_Task(index, passage) for source in sources(file, language) for passage in passages(source)]
+
+
+def _risk(passage: Passage) -> float:
+    """Places where logic can slip, for each character to be read. Names are everywhere, so they count for little."""
+    sites = {edit.start: 0.2 if edit.kind in (Kind.VARIABLE, Kind.SWAP) else 1 for edit in passage.edits}
+    return sum(sites.values()) / (passage.end - passage.start)
+
+
+def _gap(passage: Passage, reason: str) -> Gap:
+    source = passage.source
+    return Gap(source.path, reason, source.lines_before + min(passage.lines), source.lines_before + max(passage.lines))
+
+
+def _long_lines(change: Change) -> Iterator[str]:
+    for file in change.reviewable():
+        if not _why_not(file) and any(line.old is None and len(line.text) > LONGEST_LINE for line in file.lines()):
+            yield f"Lines of over {LONGEST_LINE} characters in {file.path} were not examined."

@@ -1,0 +1,83 @@
+"""Where the built-in critic's model's files come from, and where their converted form is kept."""
+
+import logging
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import platformdirs
+
+from reviewer.domain import ModelUnavailableError
+
+MODEL = "HuggingFaceTB/SmolLM2-360M"
+DOWNLOAD_MB = 724
+_REVISION = "f8027fd0eaeea54caa13c31d31b9fdc459c38b49"
+_FILES = ["config.json", "tokenizer.json", "model.safetensors"]
+_WEIGHTS_BYTES = 723_674_912
+_CONVERTED = "smollm2-360m-int8-1"
+"""Give it a new name whenever `convert` writes something else."""
+
+_log = logging.getLogger(__name__)
+
+
+def _converted() -> Path:
+    return platformdirs.user_cache_path("reviewer", appauthor=False) / _CONVERTED
+
+
+def is_present() -> bool:
+    return _converted().is_dir()
+
+
+def prepared(folder: Path | None = None) -> Path:
+    """The converted model. The first time, it is made from the weights in `folder`, or else from the hub's."""
+    target = _converted()
+    if target.is_dir():
+        return target
+    source = _checked(folder.expanduser() if folder else _downloaded())
+    _log.warning("Preparing the built-in critic's model in %s. This happens once.", target)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent, ignore_cleanup_errors=True) as draft:
+            _convert_apart(source, draft)
+            Path(draft).rename(target)
+    except OSError as error:
+        if not target.is_dir():  # Otherwise another process was first.
+            raise ModelUnavailableError(f"Cannot write {target}: {error.strerror}.") from None
+    return target
+
+
+def _convert_apart(source: Path, target: str) -> None:
+    """In a process of its own, so that its memory is given back before the model is loaded."""
+    command = [sys.executable, "-P", "-m", f"{__package__}.decoder.convert", os.fspath(source), target]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        cause = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
+        raise ModelUnavailableError(f"Cannot convert the weights in {source}: {cause}.")
+
+
+def _checked(folder: Path) -> Path:
+    if missing := [name for name in _FILES if not (folder / name).is_file()]:
+        raise ModelUnavailableError(f"{folder} lacks {', '.join(missing)} of {MODEL}.")
+    if (folder / "model.safetensors").stat().st_size != _WEIGHTS_BYTES:
+        raise ModelUnavailableError(f"The weights in {folder} are not those of {MODEL}, which the critic needs.")
+    return folder
+
+
+def _downloaded() -> Path:
+    import httpx2
+    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+
+    paths = {name: try_to_load_from_cache(MODEL, name, revision=_REVISION) for name in _FILES}
+    missing = [name for name, path in paths.items() if not isinstance(path, str)]
+    if missing and not constants.HF_HUB_OFFLINE:
+        _log.warning("Downloading %s (%d MB, once) from %s. No code is sent.", MODEL, DOWNLOAD_MB, constants.ENDPOINT)
+    try:
+        paths |= {name: hf_hub_download(MODEL, name, revision=_REVISION) for name in missing}
+    except (OSError, httpx2.HTTPError) as error:
+        raise ModelUnavailableError(
+            f"{MODEL} could not be downloaded ({type(error).__name__}). Connect once, "
+            "or set REVIEWER_BUILTIN_DIR to a folder with its files."
+        ) from None
+    return Path(str(paths["config.json"])).parent
