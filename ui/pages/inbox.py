@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 _PAGE_SIZE = 25
 _LONGEST_SEARCH = 200
+_FILTER_KEYS = ("show", "search", "repository", "status", "critic", "claims")
 _FINISHED = {"All": None, "To do": False, "Finished": True}
 _HAS_CLAIMS = {"With claims": True, "No claims": False}
 _STATUSES = {status.capitalize(): status for status in Status}
@@ -89,7 +90,8 @@ def _choose(label: str, options: Mapping[str, T], width: int = 140) -> T | None:
 
 
 def _to_first_page() -> None:
-    st.session_state["page"] = 1
+    """Streamlit then rewrites the address from its own copy, which lacks the newest filter unless it is set again."""
+    st.session_state.update({key: st.session_state[key] for key in _FILTER_KEYS if key in st.session_state}, page=1)
 
 
 def _show_reviews(inbox: Inbox, filters: Filters, viewer: Viewer) -> None:
