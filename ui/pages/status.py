@@ -26,6 +26,7 @@ _ABILITIES = {
         "Static tools that claim only what the change introduced: undefined names and type errors in Python; syntax "
         "errors and known bad patterns there and in JavaScript, TypeScript, Go, Java, Rust, C and C++."
     ),
+    CriticName.BASELINE: 'The connected model with a plain "review this diff" prompt, to compare against.',
 }
 _RECIPES = {
     "OpenAI": "OPENAI_API_KEY=KEY REVIEWER_MODEL=MODEL reviewer ui",
