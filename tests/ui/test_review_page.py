@@ -28,6 +28,17 @@ def test_the_mouse_judges_the_card_that_it_clicks(page, app, store):
     assert verdicts[0].revision == review.claims[2].revision
 
 
+def test_focus_follows_the_cursor(page, app, store):
+    visit(page, app, add_review(store))
+    current(page).get_by_role("button", name="Accept").click()
+    page.keyboard.type("j")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator(".state")).to_have_text(["✓ Accepted", "✕ Rejected", ""])
+    saved(page)
+
+
 def test_keys_judge_move_and_undo(page, app, store):
     review = add_review(store, 5)
     visit(page, app, review)

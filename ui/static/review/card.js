@@ -20,6 +20,7 @@ export class Card {
     const tools = el("div.tools", comment, edit && button(".quiet", () => edit(claim), "Edit", keycap("e")));
     this.#comment = commentBox(claim, work);
     this.element = el("article.card", text, el("footer", claim.mine ? remove : decisions, tools, why, this.#comment));
+    this.element.tabIndex = -1;
     this.element.dataset.claim = claim.id;
     // The mouse never scrolls the page, or a double click would land on the next claim.
     this.element.addEventListener("click", () => session.focus(claim), { capture: true });
@@ -50,6 +51,9 @@ export class Card {
   #reveal() {
     this.element.closest("details").open = true;
     this.element.scrollIntoView({ block: "nearest" });
+    // Focus that stayed in an earlier card would take Enter, and pull the cursor back when the window is returned to.
+    const focused = this.element.getRootNode().activeElement;
+    if (!focused || (focused.closest(".code") && !focused.closest("form"))) this.element.focus({ preventScroll: true });
   }
 }
 

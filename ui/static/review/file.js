@@ -75,10 +75,20 @@ export class FileDiff extends EventTarget {
 
   #gap(index) {
     const context = async () => (this.#context ??= new Map((await this.#fetchContext()).map((row) => [row[2], row])));
-    return gapBar(this.file, index, context, () => {
-      this.#draw();
-      this.dispatchEvent(new Event("drawn"));
-    });
+    const { start, hidden } = this.file.hunks[index];
+    return gapBar(this.file, index, context, () => this.#redrawBelow(start - hidden - 1));
+  }
+
+  /** The line of that new number stays where it is on the screen, and Tab goes on from it. */
+  #redrawBelow(number) {
+    const anchor = () => this.#cells.new[number]?.line ?? this.#code;
+    const { top } = anchor().getBoundingClientRect();
+    this.#draw();
+    this.dispatchEvent(new Event("drawn"));
+    const line = Object.assign(anchor(), { tabIndex: -1 });
+    line.style.scrollMarginTop = `${top}px`;
+    line.scrollIntoView();
+    line.focus({ preventScroll: true });
   }
 }
 
