@@ -1,0 +1,102 @@
+"""Whether a name in one file means a definition in another. There are no types to go by, so doubt means no."""
+
+import re
+from enum import IntEnum
+
+from reviewer.domain import Language
+
+from .outline import Definition, Role, Use
+from .source import Source
+
+_SELVES = frozenset({"self", "this", "cls", "Self"})
+_STANDARD_METHODS = """add all any append apply at begin bind call catch clear clone close collect compile concat
+    contains copy count data decode delete empty encode end equals error exists extend filter find first flush forEach
+    format get group has includes index insert into is_empty isEmpty items iter join key keys last len length lock log
+    lower map match name new next now on open parse path pop push put read reduce remove replace resolve run
+    search send set size slice some sort split start strip sub test text then toString trim type unwrap update value
+    values wait write Close Error Len Lock Read String Unlock Write"""
+# On a receiver of unknown type, these are far more often the standard library's than the repository's.
+_COMMON = frozenset(_STANDARD_METHODS.split())
+_DECLARES = re.compile(
+    r"(?:\b(?:def|class|function\*?|func|fn|const|let|var|static|type|interface|enum|struct|union|trait|record|define"
+    r"|using|macro_rules!)|^func \(.*\)|^\})\s+$"
+)
+_TYPED = re.compile(r"(?!\s*(?:return|await|new|throw|else|yield)\b)[\w\s<>\[\],*&:?@.]*(?<![.,])")
+
+
+class Link(IntEnum):
+    """The surest comes first."""
+
+    SAME_FILE = 0
+    IMPORTED = 1
+    NAME_ONLY = 2
+
+
+def link(user: Source, use: Use, home: Source, definition: Definition) -> Link | None:
+    if user.path == home.path:
+        return Link.SAME_FILE if _fits_at_home(user, use, definition) else None
+    if definition.is_local or (home.is_test and not user.is_test):
+        return None
+    if use.receiver is None:
+        return _bare(user, home, definition)
+    if use.receiver and use.receiver == (definition.owner or home.module):
+        return Link.IMPORTED
+    if not definition.owner:
+        # A package may hand on its modules' names, and be imported under another.
+        package = home.path.partition("/")[0] if home.folder else home.module
+        is_module = use.receiver in user.outline.imported and {package, home.module} & user.outline.imported
+        return Link.NAME_ONLY if is_module and use.name not in _COMMON else None
+    if use.name in _COMMON or use.name.startswith("__") or definition.role is Role.VALUE:
+        return None
+    if definition.owner in user.text or home.module in user.outline.imported:
+        return Link.IMPORTED
+    is_foreign = use.receiver in user.outline.imported or use.receiver in _SELVES or use.name.startswith("_")
+    return Link.NAME_ONLY if use.is_call and not is_foreign else None
+
+
+def may_define(source: Source, name: str) -> bool:
+    """A look at the text that spares most files a parse."""
+    text = source.text
+    for match in re.finditer(rf"{re.escape(name)}(?![\w$])", text):
+        before = text[max(text.rfind("\n", 0, match.start()) + 1, match.start() - 200) : match.start()]
+        after = text[match.end() : match.end() + 80].lstrip(" ")
+        if before[-1:].isalnum() or before.endswith("_"):
+            continue
+        if _DECLARES.search(before) or (not before and after.startswith(("=", ":"))):
+            return True
+        if source.language is not Language.PYTHON and (
+            after.startswith(("= ", ": function", ": (", ": async"))
+            or (after.startswith(("(", "<")) and _TYPED.fullmatch(before))
+        ):
+            return True
+    return False
+
+
+def _fits_at_home(user: Source, use: Use, definition: Definition) -> bool:
+    if use.receiver is None:
+        return not definition.owner or user.family in (Language.JAVA, Language.C)
+    if use.receiver in _SELVES or (use.receiver and use.receiver == definition.owner):
+        return bool(definition.owner) or user.family is Language.JAVASCRIPT
+    is_method = definition.owner and definition.role is Role.FUNCTION
+    return bool(is_method) and use.name not in _COMMON and not use.name.startswith("__")
+
+
+def _bare(user: Source, home: Source, definition: Definition) -> Link | None:
+    imported = user.outline.imported
+    is_neighbour = user.folder == home.folder
+    if user.family is Language.C:
+        if definition.owner and definition.owner not in user.text:
+            return None
+        return Link.IMPORTED if home.module in imported else Link.NAME_ONLY
+    if user.family is Language.JAVA:
+        is_visible = home.module in imported or (is_neighbour and home.module in user.text)
+        return Link.IMPORTED if is_visible and (not definition.owner or definition.name in imported) else None
+    if definition.owner:
+        return None
+    if user.family is Language.GO:
+        return Link.IMPORTED if is_neighbour else None
+    if home.module in imported and (definition.name in imported or "*" in imported):
+        return Link.IMPORTED
+    # A package hands on its modules' names. Where none of its folders is named, the import is of something else.
+    is_handed_on = is_neighbour or user.family is not Language.PYTHON or not imported.isdisjoint(home.folder.split("/"))
+    return Link.NAME_ONLY if definition.name in imported and is_handed_on else None

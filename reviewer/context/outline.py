@@ -1,0 +1,193 @@
+"""What a file defines and uses. Only plain values leave here, since a syntax tree belongs to one thread."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ast_grep_py import SgNode, SgRoot
+
+from reviewer.domain import Language
+
+from .grammars import GRAMMARS, Grammar
+
+MAX_PARSED_CHARACTERS = 400_000
+
+WORD = re.compile(r"(?<![\w$])(?!\d)[\w$]+")
+_USE = re.compile(r"(?<![\w$])(?!\d)(?P<name>[\w$]+)(?P<call>(?=!?\(|(?:::)?<[\w ,.]{1,60}>\())?")
+_RECEIVER = re.compile(r"([\w$]*)(?:(?<!\.)[?!]?\.|->|::)$")
+_PREAMBLE = re.compile(r"\s*(?:@|//|/\*|\*[ /]|\*$|#[ \[:]|template\b)")
+_NAMING_PARENTS = {
+    "variable_declarator": "name",
+    "pair": "key",
+    "assignment_expression": "left",
+    "field_definition": "property",
+    "public_field_definition": "name",
+}
+_MAX_PREAMBLE_LINES = 12
+_MAX_SCANNED_CHARACTERS = 1_000
+
+
+class Role(Enum):
+    FUNCTION = auto()
+    TYPE = auto()
+    VALUE = auto()
+
+
+class Definition(NamedTuple):
+    name: str
+    """Empty for an anonymous function."""
+    role: Role
+    owner: str
+    """The type that it is a member of, if any."""
+    is_local: bool
+    """Whether it stands inside a function."""
+    top: int
+    """The first line of the comments and decorators above it."""
+    signature: range
+    doc_end: int
+    end: int
+
+    @property
+    def lines(self) -> range:
+        return range(self.top, self.end + 1)
+
+
+class Use(NamedTuple):
+    name: str
+    receiver: str | None
+    """The word before the dot: empty after any other expression, and None with no dot."""
+    is_call: bool
+
+
+@dataclass(frozen=True)
+class Outline:
+    definitions: tuple[Definition, ...] = ()
+    imported: frozenset[str] = frozenset()
+    """Every word in the file's imports, and "*" if one imports everything."""
+    import_lines: frozenset[int] = frozenset()
+    code: tuple[str, ...] = ()
+    """The lines, less their comments and strings."""
+
+    def named(self, name: str) -> list[Definition]:
+        return [definition for definition in self.definitions if definition.name == name]
+
+    def around(self, line: int) -> list[Definition]:
+        """Outermost first."""
+        return [each for each in self.definitions if each.signature.start <= line <= each.end]
+
+    def uses(self, line: int) -> list[Use]:
+        code = self.code[line - 1][:_MAX_SCANNED_CHARACTERS] if 1 <= line <= len(self.code) else ""
+        uses = []
+        for match in _USE.finditer(code):
+            receiver = _RECEIVER.search(code[max(0, match.start() - 60) : match.start()])
+            uses.append(Use(match["name"], receiver[1] if receiver else None, match["call"] is not None))
+        return uses
+
+
+def outline(text: str, language: Language | None) -> Outline:
+    if language is None or len(text) > MAX_PARSED_CHARACTERS:
+        return Outline()
+    text = text.encode(errors="replace").decode()
+    grammar, lines = GRAMMARS[language], text.split("\n")
+    root = SgRoot(text, language.value).root()
+    definitions, imports, prose = [], [], []
+    for node in root.find_all({"rule": {"any": [{"kind": kind} for kind in grammar.kinds]}}):
+        kind = node.kind()
+        if kind in grammar.prose:
+            prose.append(node)
+        elif kind in grammar.imports or (kind == "variable_declarator" and _is_required(node)):
+            imports.append(node)
+        elif definition := _definition(node, grammar, lines):
+            definitions.append(definition)
+    imported = frozenset(word for node in imports for word in re.findall(r"[\w$]+|\*", node.text()))
+    stems = frozenset(word for node in imports for word in re.findall(r"[\w-]+", node.text()))
+    import_lines = frozenset(line for node in imports for line in range(_first(node), _last(node) + 1))
+    return Outline(tuple(definitions), imported | stems, import_lines, tuple(_without(prose, text).split("\n")))
+
+
+def _definition(node: SgNode, grammar: Grammar, lines: list[str]) -> Definition | None:
+    kind, body = node.kind(), node.field("body")
+    role = Role.FUNCTION if kind in grammar.functions else Role.TYPE if kind in grammar.types else Role.VALUE
+    holders = [each for each in node.ancestors() if each.kind() in grammar.holders]
+    is_local = any(each.kind() in grammar.functions for each in holders)
+    value = node.field("value")
+    if role is Role.VALUE and (is_local or (value and value.kind() in grammar.functions)):
+        return None
+    if kind.endswith("_specifier") and not body:
+        return None
+    first, last = _first(node), _last(node)
+    top = first
+    while top > max(1, first - _MAX_PREAMBLE_LINES) and _PREAMBLE.match(lines[top - 2]):
+        top -= 1
+    opening = body.prev() if body and body.kind() == "block" and not body.text().startswith("{") else body
+    signature_end = _first(opening) if opening else first
+    doc = body.child(0) if body else None
+    has_doc = doc is not None and doc.text().lstrip("rR").startswith(('"""', "'''"))
+    doc_end = _last(doc) if doc and has_doc else signature_end
+    name, owner = _name(node), _owner(node, holders, grammar)
+    return Definition(name, role, owner, is_local, top, range(first, signature_end + 1), doc_end, last)
+
+
+def _naming(node: SgNode) -> SgNode | None:
+    """The node that spells a definition's name."""
+    parent = node.parent()
+    if parent and parent.kind() in _NAMING_PARENTS and not node.field("name"):
+        return parent.field(_NAMING_PARENTS[parent.kind()])
+    named = node.field("name") or node.field("declarator") or node.field("left")
+    while named and (inner := _declared(named)):
+        named = inner
+    return named
+
+
+def _declared(node: SgNode) -> SgNode | None:
+    if node.kind() in ("reference_declarator", "parenthesized_declarator"):
+        return next((child for child in node.children() if child.is_named()), None)
+    return node.field("name" if node.kind() == "variable_declarator" else "declarator")
+
+
+def _name(node: SgNode) -> str:
+    return "".join(_words(_naming(node))[-1:])
+
+
+def _owner(node: SgNode, holders: list[SgNode], grammar: Grammar) -> str:
+    if receiver := node.field("receiver"):
+        return "".join(_words(receiver)[-1:])
+    if holders and holders[0].kind() == "impl_item":
+        return "".join(_words(holders[0].field("type"))[-1:])
+    if holders and holders[0].kind() in grammar.types:
+        return _name(holders[0])
+    naming = _naming(node)
+    is_qualified = naming and (naming.kind() == "qualified_identifier" or ".prototype." in naming.text())
+    return "".join([word for word in _words(naming) if word != "prototype"][-2:-1]) if is_qualified else ""
+
+
+def _words(node: SgNode | None) -> list[str]:
+    """The names in a node, up to any type parameters."""
+    return WORD.findall(re.split(r"[<\[]", node.text())[0]) if node else []
+
+
+def _is_required(node: SgNode) -> bool:
+    value = node.field("value")
+    return value is not None and value.text().startswith("require(")
+
+
+def _without(nodes: Iterable[SgNode], text: str) -> str:
+    parts, at = [], 0
+    for node in nodes:
+        span = node.range()
+        if span.start.index >= at:
+            parts += [text[at : span.start.index], " " + "\n" * (span.end.line - span.start.line)]
+            at = span.end.index
+    return "".join(parts) + text[at:]
+
+
+def _first(node: SgNode) -> int:
+    return node.range().start.line + 1
+
+
+def _last(node: SgNode) -> int:
+    """A preprocessor line includes its line feed, and so ends at the very start of the next."""
+    end = node.range().end
+    return end.line + 1 if end.column else max(end.line, _first(node))

@@ -1,0 +1,200 @@
+"""What is worth showing beside a changed file, in order of use."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
+from typing import NamedTuple
+
+from reviewer.domain import FileChange, Side
+
+from . import excerpts
+from .links import Link, link, may_define
+from .outline import Definition, Role, Use
+from .packing import Rank, Wish
+from .shelf import Shelf
+from .source import Source, distance
+
+MAX_PARSED_FILES = 80
+MAX_NAMES = 100
+MAX_CHANGED_DEFINITIONS = 12
+_FILES_PER_NAME = 6
+_MANY_DEFINITIONS = 3
+_CALLERS = {Rank.AT_RISK: 4, Rank.CALLER: 2, Rank.TEST: 2}
+
+
+class Edited(NamedTuple):
+    """A definition that the change touches."""
+
+    home: Source
+    definition: Definition
+    rank: Rank
+    is_gone: bool = False
+
+
+class Finder:
+    """Serves one chunk. It counts the files it looks into, cached or not, so that its answer is always the same."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+        self._parsed: set[str] = set()
+
+    def wishes(self, file: FileChange) -> Iterator[Wish]:
+        if self._shelf.hides(file.path):
+            return
+        source = self._shelf.source(file.path) or Source(file.path, "")
+        touched = _touched(file)
+        yield from _enclosing(source, touched)
+        edited = [*self._gone(file, source), *_edited(source, touched, file.added)]
+        edited = sorted(edited, key=lambda each: each.rank)[:MAX_CHANGED_DEFINITIONS]
+        at_risk = _mixed(self._callers(each, each.rank) for each in edited if each.rank is Rank.AT_RISK)
+        callers = _mixed(self._callers(each, each.rank) for each in edited if each.rank is Rank.CALLER)
+        tests = _mixed(self._callers(each, Rank.TEST) for each in edited)
+        definitions = self._definitions(source, file.added or touched)
+        # Definitions are many, and get two turns in four.
+        yield from _mixed([chain(at_risk, callers), definitions, definitions, tests])
+
+    def _gone(self, file: FileChange, source: Source) -> Iterator[Edited]:
+        if not (removed := set(file.removed)):
+            return
+        # Undoing the change takes all of its hunks, and a chunk may hold only some.
+        old = Source.of(self._shelf.changed.get(file.path, file), Side.OLD)
+        kept = {(each.owner, each.name) for each in source.outline.definitions}
+        for each in old.outline.definitions:
+            is_kept = (each.owner, each.name) in kept or each.name in source.outline.imported
+            if each.name and not each.is_local and each.signature.start in removed and not is_kept:
+                yield Edited(old, each, Rank.AT_RISK, is_gone=not self._is_moved(each))
+
+    def _is_moved(self, definition: Definition) -> bool:
+        changed = (each for each in self._shelf.containing(definition.name) if each.path in self._shelf.changed)
+        found = (other for each in self._opened(changed) for other in each.outline.named(definition.name))
+        return any(other.owner == definition.owner for other in found)
+
+    def _definitions(self, source: Source, lines: Sequence[int]) -> Iterator[Wish]:
+        outline = source.outline
+        uses = dict.fromkeys(
+            use
+            for line in lines
+            if line not in outline.import_lines
+            for use in outline.uses(line)
+            if len(use.name) > 1 and (use.is_call or use.receiver or _may_be_global(source, use.name))
+        )
+        # What is called matters most, then constants and types.
+        for use in sorted(uses, key=lambda use: (not use.is_call, use.name.islower()))[:MAX_NAMES]:
+            for home, definition in self._resolve(source, use):
+                yield Wish(home, Rank.DEFINITION, f"defines {use.name}", excerpts.defining(home, definition))
+
+    def _resolve(self, user: Source, use: Use) -> list[tuple[Source, Definition]]:
+        own = [(user, each) for each in user.outline.named(use.name) if link(user, use, user, each) is not None]
+        if own:
+            return own if len(own) <= _MANY_DEFINITIONS else []
+        homes = [each for each in self._others(user, use.name) if may_define(each, use.name)]
+        homes.sort(key=lambda each: each.module not in user.outline.imported)
+        found = [
+            (strength, home, definition)
+            for home in self._opened(homes)
+            for definition in home.outline.named(use.name)
+            if (strength := link(user, use, home, definition)) is not None
+        ]
+        best = min((strength for strength, _, _ in found), default=Link.NAME_ONLY)
+        surest = [(home, definition) for strength, home, definition in found if strength is best]
+        if len(surest) > _MANY_DEFINITIONS or (best is Link.NAME_ONLY and len(homes) > _FILES_PER_NAME):
+            return []
+        nearest = min((distance(user.folder, home.folder) for home, _ in surest), default=0)
+        return [(home, each) for home, each in surest if distance(user.folder, home.folder) == nearest][:2]
+
+    def _callers(self, edited: Edited, rank: Rank) -> Iterator[Wish]:
+        home, definition = edited.home, edited.definition
+        if excerpts.is_constructor(definition):
+            definition = definition._replace(name=definition.owner, owner="", role=Role.TYPE)
+        name = definition.name
+        others = self._others(home, name)
+        is_unique = not any(may_define(each, name) for each in others)
+        users = [each for each in [self._shelf.source(home.path), *others] if each]
+        users = [each for each in users if each.is_test == (rank is Rank.TEST)]
+        users.sort(key=lambda each: (home.module not in each.path, home.module not in each.text))
+        sites = (
+            (user, line, use)
+            for user in self._opened(users)
+            for line, use in islice(_sites(user, home, definition, is_unique, edited.is_gone), 2)
+        )
+        for user, line, use in islice(sites, _CALLERS[rank]):
+            verb = "tests" if rank is Rank.TEST else "calls" if use.is_call else "uses"
+            why = f"{verb} {name}" + (", which is removed" if edited.is_gone else "")
+            yield Wish(user, rank, why, excerpts.calling(user, line))
+
+    def _others(self, source: Source, name: str) -> list[Source]:
+        """The other files of the same language that hold the name, nearest first."""
+        found = (each for each in self._shelf.containing(name) if each.family is source.family)
+        others = (each for each in found if each.path != source.path)
+        return sorted(others, key=lambda each: distance(source.folder, each.folder))
+
+    def _opened(self, sources: Iterable[Source]) -> Iterator[Source]:
+        for source in islice(sources, _FILES_PER_NAME):
+            if source.path in self._parsed or len(self._parsed) < MAX_PARSED_FILES:
+                self._parsed.add(source.path)
+                yield source
+
+
+def _touched(file: FileChange) -> list[int]:
+    """The added lines, and the line before each removal that nothing replaces."""
+    touched = set(file.added)
+    for hunk in file.hunks:
+        before = hunk.new_start
+        for line, following in zip_longest(hunk.lines, hunk.lines[1:]):
+            before = line.new or before
+            if line.new is None and (following is None or (following.old and following.new)):
+                touched.add(before)
+    return sorted(touched)
+
+
+def _enclosing(source: Source, touched: Sequence[int]) -> Iterator[Wish]:
+    held: dict[Definition | None, list[int]] = {}
+    for line in touched:
+        holder = excerpts.function_around(source, line) or next(reversed(source.outline.around(line)), None)
+        held.setdefault(holder, []).append(line)
+    for holder, lines in held.items():
+        if holder or not source.outline.definitions:
+            why = "encloses the change" if holder else "surrounds the change"
+            yield Wish(source, Rank.ENCLOSING, why, excerpts.enclosing(source, holder, lines))
+
+
+def _edited(source: Source, touched: Sequence[int], added: Sequence[int]) -> Iterator[Edited]:
+    new = set(added)
+    around = ([each for each in source.outline.around(line) if each.name and not each.is_local] for line in touched)
+    for each in dict.fromkeys(holders[-1] for holders in around if holders):
+        is_field = each.role is Role.VALUE and each.owner
+        if is_field or (each.name.startswith("__") and not excerpts.is_constructor(each)):
+            continue
+        is_reshaped = not new.isdisjoint(each.signature) and not new.issuperset(each.lines)
+        yield Edited(source, each, Rank.AT_RISK if is_reshaped else Rank.CALLER)
+
+
+def _sites(
+    user: Source, home: Source, definition: Definition, is_unique: bool, is_gone: bool
+) -> Iterator[tuple[int, Use]]:
+    """Where `user` uses the definition. A likeness of names counts only if nothing else has that name."""
+    namesakes = user.outline.named(definition.name)
+    if namesakes and user.path != home.path and any(each.owner == definition.owner for each in namesakes):
+        return
+    for line in user.find(definition.name):
+        if any(line in each.lines for each in namesakes) or (line in user.outline.import_lines and not is_gone):
+            continue
+        for use in user.outline.uses(line):
+            strength = link(user, use, home, definition) if use.name == definition.name else None
+            if strength is not None and (is_unique or strength is not Link.NAME_ONLY):
+                yield line, use
+                break
+
+
+def _may_be_global(source: Source, name: str) -> bool:
+    """Most other words are keywords and local variables."""
+    return not name.islower() or name in source.outline.imported or bool(source.outline.named(name))
+
+
+def _mixed(streams: Iterable[Iterator[Wish]]) -> Iterator[Wish]:
+    """One from each in turn."""
+    waiting = list(streams)
+    while waiting:
+        stream = waiting.pop(0)
+        if wish := next(stream, None):
+            yield wish
+            waiting.append(stream)

@@ -1,0 +1,128 @@
+"""The files that may be read, as they stand after the change."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from threading import RLock
+from typing import Protocol, runtime_checkable
+
+from reviewer.domain import Change, FileChange, FileStatus, Side, language_of
+
+from .exclusions import Exclusions
+from .source import Source
+
+MAX_FILES = 5_000
+MAX_CHARACTERS = 30_000_000
+_BATCH = 250
+
+
+@runtime_checkable
+class _ReadsMany(Protocol):
+    def read_many(self, paths: Iterable[str]) -> Mapping[str, str | None]: ...
+
+
+class Shelf:
+    def __init__(self, change: Change, exclusions: Exclusions) -> None:
+        self._exclusions = exclusions
+        self._head = change.head
+        # For a diff that is not yet applied, the files that it leaves alone are as the base has them.
+        self._snapshot = change.head or change.base
+        self.changed = {file.path: file for file in change.files}
+        self._lock = RLock()
+        self._sources: dict[str, Source | None] = {}
+        self._allowed: dict[str, bool] = {}
+
+    @property
+    def has_repository(self) -> bool:
+        return self._snapshot is not None
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.has_repository and not any(map(self._has_more_than_hunks, self.changed.values()))
+
+    @cached_property
+    def paths(self) -> frozenset[str]:
+        """Every file's name, the excluded ones too."""
+        files = self.changed.values()
+        moved = {file.old_path for file in files if file.status is FileStatus.RENAMED}
+        deleted = {file.path for file in files if file.status is FileStatus.DELETED}
+        kept = {path for path in (self._snapshot.paths() if self._snapshot else ()) if path not in moved}
+        return frozenset((kept | self.changed.keys()) - deleted)
+
+    def hides(self, path: str) -> bool:
+        return self._exclusions.hides(path)
+
+    def source(self, path: str) -> Source | None:
+        with self._lock:
+            if path in self.paths and path not in self._sources and not self.hides(path):
+                self._load([path])
+            source = self._sources.get(path)
+            return source if source and self._allows(source) else None
+
+    def containing(self, text: str) -> list[Source]:
+        """The searched files that hold this text, those nearest the change first."""
+        with self._lock:
+            return [source for source in self._searched[0] if text in source.text and self._allows(source)]
+
+    @property
+    def is_searched_whole(self) -> bool:
+        with self._lock:
+            return self._searched[1]
+
+    @cached_property
+    def _searched(self) -> tuple[list[Source], bool]:
+        """The files within the bounds, and whether that is all of them. Earlier reads make no difference."""
+        near = {folder for path in self.changed for folder in folders_above(path)}
+
+        def order(path: str) -> tuple[bool, bool, int, str]:
+            depth = sum(folder in near for folder in folders_above(path))
+            return path not in self.changed, language_of(path) is None, -depth, path
+
+        waiting = sorted(self.paths, key=order)
+        found: list[Source] = []
+        size = 0
+        for at in range(0, len(waiting), _BATCH):
+            batch = [path for path in waiting[at : at + _BATCH] if not self.hides(path)]
+            self._load([path for path in batch if path not in self._sources])
+            for source in filter(None, map(self._sources.get, batch)):
+                size += len(source.text)
+                if size > MAX_CHARACTERS or len(found) == MAX_FILES:
+                    return found, False
+                found.append(source)
+        return found, True
+
+    def _load(self, paths: Sequence[str]) -> None:
+        stored = {path: name for path in paths if (name := self._stored_name(path))}
+        texts = self._read(list(stored.values()))
+        for path in paths:
+            text = texts.get(stored.get(path, ""))
+            file = self.changed.get(path)
+            if text is not None:
+                self._sources[path] = Source(path, text)
+            else:
+                self._sources[path] = Source.of(file, Side.NEW) if file and file.hunks else None
+
+    def _stored_name(self, path: str) -> str | None:
+        """Where the snapshot has the file's new text, unless the change itself is the better witness."""
+        file = self.changed.get(path)
+        if file is None or (self._head and file.content is None):
+            return path
+        return None if file.hunks else file.old_path
+
+    def _read(self, paths: Sequence[str]) -> Mapping[str, str | None]:
+        if isinstance(self._snapshot, _ReadsMany):
+            return self._snapshot.read_many(paths)
+        return {path: self._snapshot.read(path) for path in paths} if self._snapshot else {}
+
+    def _allows(self, source: Source) -> bool:
+        if source.path not in self._allowed:
+            self._allowed[source.path] = not self._exclusions.hides(source.path, source.text)
+        return self._allowed[source.path]
+
+    def _has_more_than_hunks(self, file: FileChange) -> bool:
+        source = self.source(file.path) if file.content else None
+        return source is not None and len(source.lines) > sum(line.new is not None for line in file.lines())
+
+
+def folders_above(path: str) -> list[str]:
+    """From the root down, each with its closing slash. The root is the empty string."""
+    return ["", *(path[: at + 1] for at, character in enumerate(path) if character == "/")]

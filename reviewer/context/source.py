@@ -1,0 +1,71 @@
+"""One file, as far as it is known."""
+
+import re
+from collections.abc import Container, Iterator
+from functools import cached_property
+
+from reviewer.domain import FileChange, Language, Side, language_of
+
+from .outline import Outline, outline
+
+MAX_LINE_CHARACTERS = 240
+# A diff can claim any line number, and the lines before it take memory.
+_MAX_LINE_NUMBER = 200_000
+
+_TEST = re.compile(
+    r"(?:^|/)(?:tests?|__tests__|specs?|testing)/|(?:^|/)(?:test_|conftest\.)[^/]*$|(?:[._-](?:test|spec)|Tests?)\.\w+$"
+)
+_FAMILY = {Language.TYPESCRIPT: Language.JAVASCRIPT, Language.TSX: Language.JAVASCRIPT, Language.CPP: Language.C}
+
+
+class Source:
+    def __init__(self, path: str, text: str, known: Container[int] | None = None) -> None:
+        self.path = path
+        self.text = text
+        self.known = known
+        """The lines that the hunks show, for a file known only by its hunks. Its other lines are blank."""
+        self.folder, _, name = path.rpartition("/")
+        self.stem = name.partition(".")[0]
+        self.language = language_of(path)
+        self.family = self.language and _FAMILY.get(self.language, self.language)
+        """Languages of one family can call each other."""
+        self.is_test = bool(_TEST.search(path))
+
+    @classmethod
+    def of(cls, file: FileChange, side: Side) -> "Source":
+        content = file.content if side is Side.NEW else file.old_content()
+        if content is not None:
+            return cls(file.path, content)
+        shown = {n: line.text for line in file.lines() if (n := line.number(side)) and n <= _MAX_LINE_NUMBER}
+        return cls(file.path, "".join(f"{shown.get(n, '')}\n" for n in range(1, max(shown, default=0) + 1)), shown)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.removesuffix("\n").split("\n") if self.text else []
+
+    @cached_property
+    def outline(self) -> Outline:
+        return outline(self.text, self.language)
+
+    @property
+    def module(self) -> str:
+        """The name that other files import this one by."""
+        by_folder = self.language is Language.GO or self.stem in ("__init__", "index", "mod", "lib")
+        return self.folder.rpartition("/")[2] if by_folder else self.stem
+
+    def has(self, number: int) -> bool:
+        return 1 <= number <= len(self.lines) and (self.known is None or number in self.known)
+
+    def line(self, number: int) -> str:
+        text = self.lines[number - 1]
+        return text if len(text) <= MAX_LINE_CHARACTERS else f"{text[:MAX_LINE_CHARACTERS]} [line cut]"
+
+    def find(self, text: str) -> Iterator[int]:
+        return (number for number, line in enumerate(self.lines, 1) if text in line)
+
+
+def distance(folder: str, other: str) -> int:
+    """Steps up and down between two folders."""
+    first, second = (name.split("/") if name else [] for name in (folder, other))
+    shared = next((at for at, pair in enumerate(zip(first, second, strict=False)) if pair[0] != pair[1]), None)
+    return len(first) + len(second) - 2 * (min(len(first), len(second)) if shared is None else shared)
