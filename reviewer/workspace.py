@@ -1,16 +1,22 @@
 """One database and one configuration, wired together for the command line, the web app and the API."""
 
 import getpass
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from reviewer.changes import skip_matching
 from reviewer.critics import Panel
-from reviewer.domain import Change, Review
+from reviewer.domain import Change, InputError, Review, Status, digest
+from reviewer.models import CallCache, Model
 from reviewer.review import Watcher, review_change, unwatched
 from reviewer.settings import CONFIG_NAME, Settings, complete_settings, read_config
 from reviewer.store import Store
+
+if TYPE_CHECKING:
+    from reviewer.models.batch import Batch
 
 
 class Workspace:
@@ -27,13 +33,26 @@ class Workspace:
     def _panel(self) -> Panel:
         return Panel(self.store.replies)
 
+    def finish(self) -> str | None:
+        """Call it at the end of each command. It writes the batch, and submits it if the settings say so.
+
+        Returns a sentence on what is waiting and what to do next, or None if nothing is.
+        """
+        return self._panel.finish() if "_panel" in vars(self) else None
+
     def close(self) -> None:
+        if "_panel" in vars(self):
+            self._panel.close()
         if "store" in vars(self):
             self.store.close()
 
     def prepare(self) -> None:
         """Build the critics now, so that a download or a bad setting shows before any work is queued."""
         self._panel.critics(self.settings)
+
+    def ask_model(self, name: str | None = None) -> tuple[Model, CallCache | None]:
+        """What `ask` needs, within the same batch and budget as the critics. Without a name, their model."""
+        return self._panel.model(self.settings, name), self._panel.cache(self.settings)
 
     def critique(self, change: Change, *, dry_run: bool = False, watcher: Watcher = unwatched) -> Review:
         """Run the critics, unless it is a dry run. Only their calls are kept, in the cache."""
@@ -44,12 +63,39 @@ class Workspace:
         return review_change(change, self._panel.critics(settings), settings.effort, watcher)
 
     def review(self, change: Change, *, dry_run: bool = False, watcher: Watcher = unwatched) -> Review:
-        """Run the critics and store the review. A dry run does neither."""
+        """Run the critics and store the review. A dry run does neither, and a waiting review is not stored."""
         review = self.critique(change, dry_run=dry_run, watcher=watcher)
         if dry_run:
             return review
+        if batch := self._panel.batch:
+            return _detached(self._store_once(review, batch))
         self.store.add(review)
-        return replace(review, change=replace(review.change, base=None, head=None))
+        return _detached(review)
+
+    def _store_once(self, review: Review, batch: "Batch") -> Review:
+        """Each round runs every source again, those that were done in an earlier one too."""
+        if review.status is Status.WAITING:
+            batch.put_back()
+            return review
+        content = _content(review)
+        if earlier := batch.stored_as(content):
+            with suppress(InputError):  # It was deleted, or is in another database.
+                return self.store.get(earlier).review
+        self.store.add(review)
+        batch.note_stored(content, review.id)
+        batch.settle()
+        return review
+
+
+def _detached(review: Review) -> Review:
+    return replace(review, change=replace(review.change, base=None, head=None))
+
+
+def _content(review: Review) -> str:
+    """The same for two reviews that made the same calls about one change, to the same effect."""
+    work = [(c.critic, sorted(call.key for call in c.calls), repr(c.gaps)) for c in review.critiques]
+    change = review.change
+    return digest(change.source, change.title, repr(change.files), work, [claim.id for claim in review.claims])
 
 
 def _project_file(change: Change) -> str | None:

@@ -56,7 +56,7 @@ def _root(
 
     \b
     Exit codes: 0 done; 1 a claim reached --fail-on; 2 bad input or usage;
-    3 a review is partial or failed.
+    3 a review is partial or failed; 4 waiting for a batch's replies.
     """
 
 

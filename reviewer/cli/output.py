@@ -21,6 +21,7 @@ class Exit(IntEnum):
     CLAIM_FOUND = 1
     BAD_INPUT = 2
     INCOMPLETE = 3
+    WAITING = 4
 
 
 class ReviewFormat(StrEnum):

@@ -1,6 +1,7 @@
 """`reviewer review`."""
 
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -28,7 +29,7 @@ def review(
     ] = None,
     repo: Annotated[Path | None, typer.Option(metavar="DIR", help="The repository. Default: this folder.")] = None,
     staged: Annotated[bool, typer.Option("--staged", help="Review only what is staged.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the files; call and store nothing.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List files and cost; call and store nothing.")] = False,
     allow_empty: Annotated[bool, typer.Option("--allow-empty", help="An empty diff is no error.")] = False,
     fail_on: Annotated[
         Severity | None, typer.Option(help="Exit 1 if a claim this severe or worse has not been rejected.")
@@ -47,21 +48,24 @@ def review(
     from reviewer.changes import read_changes
     from reviewer.workspace import Workspace
 
-    workspace, printer = Workspace(settings), ReviewPrinter(form)
+    printer = ReviewPrinter(form)
     errors: list[str] = []
     outcomes: set[Exit] = set()
     claims = 0
-    for change in read_changes(sources or [], repo=repo, staged=staged, allow_empty=allow_empty):
-        if isinstance(change, InputError):
-            complain(change)
-            errors.append(str(change))
-            continue
-        labelled = review_with_progress(workspace, change, dry_run=dry_run)
-        printer.add(labelled)
-        outcomes.add(_outcome(labelled, fail_on))
-        claims += len(labelled.review.shown)
-    if outcomes or not errors:
-        printer.finish(errors)
+    with closing(Workspace(settings)) as workspace:
+        for change in read_changes(sources or [], repo=repo, staged=staged, allow_empty=allow_empty):
+            if isinstance(change, InputError):
+                complain(change)
+                errors.append(str(change))
+                continue
+            labelled = review_with_progress(workspace, change, dry_run=dry_run)
+            printer.add(labelled)
+            outcomes.add(_outcome(labelled, fail_on))
+            claims += 0 if labelled.review.status is Status.WAITING else len(labelled.review.shown)
+        if outcomes or not errors:
+            printer.finish(errors)
+        if waiting := workspace.finish():
+            tell(waiting)
     if not outcomes and not errors:
         tell("There is nothing to review.")
     if claims and form is ReviewFormat.TEXT and sys.stdout.isatty():
@@ -75,10 +79,13 @@ def review_with_progress(workspace: "Workspace", change: Change, *, dry_run: boo
 
     with progress_bar(change) as watcher:
         result = workspace.review(change, dry_run=dry_run, watcher=watcher)
-    return LabelledReview(result) if dry_run else workspace.store.get(result.id)
+    stored = not dry_run and result.status is not Status.WAITING
+    return workspace.store.get(result.id) if stored else LabelledReview(result)
 
 
 def _outcome(labelled: LabelledReview, fail_on: Severity | None) -> Exit:
+    if labelled.review.status is Status.WAITING:
+        return Exit.WAITING
     if labelled.review.status is not Status.COMPLETE:
         return Exit.INCOMPLETE
     standing = labelled.standing()

@@ -33,6 +33,7 @@ def ui(
     no_browser: NoBrowser = False,
 ) -> None:
     """Open the web app, to accept or reject claims."""
+    _refuse_batch(settings)
     _serve(settings, host=host, port=port, login=login, no_browser=no_browser)
 
 
@@ -48,6 +49,7 @@ def demo(settings: "Settings", port: Port = None, no_browser: NoBrowser = False)
     from reviewer.team_settings import TeamSettings
     from reviewer.workspace import Workspace
 
+    _refuse_batch(settings)
     settings = settings.model_copy(update={"db": str(data_folder() / "demo.db"), "team": TeamSettings()})
     with closing(Workspace(settings)) as workspace:
         workspace.prepare()
@@ -61,6 +63,16 @@ def demo(settings: "Settings", port: Port = None, no_browser: NoBrowser = False)
             tell(f"Reviewing {counted(len(rest), 'more change')} in the background; the inbox shows the progress.")
         tell(f"For other commands to see the demo, set REVIEWER_DB to {workspace.store.name}")
     _serve(settings, host=_LOOPBACK, port=port, login=False, no_browser=no_browser, changes=rest)
+
+
+def _refuse_batch(settings: "Settings") -> None:
+    from reviewer.settings import complete_settings
+
+    if (settings := complete_settings(settings)).batch_dir or settings.batch_submit:
+        raise InputError(
+            "The web app cannot wait for a batch. Run `reviewer review --batch-dir DIR` until it is done, "
+            "then open the web app without --batch-dir or --batch-submit."
+        )
 
 
 def _bundled_changes() -> Iterator[Change]:

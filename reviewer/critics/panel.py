@@ -3,7 +3,7 @@
 import logging
 import threading
 from dataclasses import dataclass, replace
-from typing import assert_never
+from typing import TYPE_CHECKING, assert_never
 
 from reviewer.domain import (
     Change,
@@ -15,8 +15,11 @@ from reviewer.domain import (
     Progress,
     no_progress,
 )
-from reviewer.models import CallCache
+from reviewer.models import CallCache, Model, Supply
 from reviewer.settings import Settings
+
+if TYPE_CHECKING:
+    from reviewer.models.batch import Batch
 
 
 def critic_names(settings: Settings) -> tuple[CriticName, ...]:
@@ -30,6 +33,7 @@ class Panel:
 
     def __init__(self, cache: CallCache) -> None:
         self._cache = cache
+        self._supply = Supply(cache)
         self._built: dict[Settings, list[Critic]] = {}
         self._lock = threading.Lock()
 
@@ -39,6 +43,33 @@ class Panel:
             if key not in self._built:
                 self._built[key] = self._build_all(settings)
             return self._built[key]
+
+    def model(self, settings: Settings, name: str | None = None) -> Model:
+        """The model that the settings name, or another on its endpoint. All share one batch and one budget."""
+        if not settings.has_endpoint and name is None:
+            raise InputError("This needs a model: pass --model, or --base-url for a local server.")
+        return self._supply.model(settings.model_copy(update={"skip": (), "model": name or settings.model}))
+
+    def cache(self, settings: Settings) -> CallCache | None:
+        """Where the replies of `model` are kept."""
+        return self._supply.cache(settings)
+
+    @property
+    def batch(self) -> "Batch | None":
+        return self._supply.batch
+
+    def finish(self) -> str | None:
+        """End a command: the next one has a new round and a new budget. Returns what is waiting, if anything."""
+        try:
+            return self._supply.finish()
+        finally:
+            self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            if self._supply.is_for_one_command:
+                self._supply.close()
+                self._supply, self._built = Supply(self._cache), {}
 
     def _build_all(self, settings: Settings) -> list[Critic]:
         try:
@@ -51,21 +82,22 @@ class Panel:
             return [_Noting(self._build(CriticName.ANALYZERS, settings), note)]
 
     def _build(self, name: CriticName, settings: Settings) -> Critic:
-        cache = self._cache if settings.cache else None
         match name:
-            case CriticName.MODEL:
-                from reviewer.models import Endpoint
-
+            case CriticName.MODEL | CriticName.BASELINE:
                 from .prompted import PromptedCritic
 
                 if not settings.has_endpoint:
                     raise InputError("The model critic needs a model: pass --model, or --base-url for a local server.")
-                return PromptedCritic(Endpoint(settings), cache, settings)
+                model, cache = self.model(settings), self.cache(settings)
+                if name is CriticName.BASELINE:
+                    return PromptedCritic(model, cache, settings, plain=True)
+                return PromptedCritic(model, cache, settings, voters=[self.model(settings, v) for v in settings.voters])
             case CriticName.BUILTIN:
                 from reviewer.models.weights import prepared
 
                 from .builtin import BuiltinCritic, Head, Judge
 
+                cache = self._cache if settings.cache else None
                 return BuiltinCritic(Judge(prepared(settings.builtin_dir), Head.shipped(), cache), settings.time_budget)
             case CriticName.ANALYZERS:
                 from .analyzers import AnalyzersCritic

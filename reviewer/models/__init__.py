@@ -4,6 +4,7 @@ from .asking import CallCache, Outcome, Reading, ask
 from .endpoint import Endpoint, Health
 from .masking import MASK, Masker
 from .model import Answer, Failure, Model, ModelError, ModelInfo, Prompt
+from .supply import Supply
 from .text import estimate_tokens, harmless
 from .threads import in_background
 
@@ -21,6 +22,7 @@ __all__ = [
     "Outcome",
     "Prompt",
     "Reading",
+    "Supply",
     "ask",
     "estimate_tokens",
     "harmless",

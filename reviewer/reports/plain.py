@@ -21,9 +21,11 @@ def _span(start: int, end: int) -> str:
 
 
 def failures(review: Review) -> list[str]:
-    """A sentence for each cause that left part of the change unreviewed."""
+    """A sentence for each cause that left part of the change unreviewed. Waiting for a batch is no failure."""
     places = defaultdict(list)
     for critique in review.critiques:
+        if critique.status is Status.WAITING:
+            continue
         for gap in critique.gaps:
             places[critique.critic, gap.reason].append(describe_gap(gap))
     return [f"{critic} did not review {', '.join(where)}: {reason}" for (critic, reason), where in places.items()]
@@ -38,6 +40,8 @@ def headline(review: Review) -> str:
     if review.status is Status.COMPLETE:
         return f"{counted(len(review.shown), 'claim')} in {files}" if read else "No file was reviewed"
     so_far = f", {counted(len(review.shown), 'claim')} so far" if review.shown else ""
+    if review.status is Status.WAITING:
+        return f"Review WAITING for a batch's replies{so_far}"
     return f"Review {review.status.upper()}{so_far}"
 
 

@@ -71,5 +71,6 @@ def _summary(review: Review) -> Iterator[Text]:
     yield from (_text(failure, "red") for failure in plain.failures(review))
     yield _text(plain.headline(review), "bold" if review.status is Status.COMPLETE else "bold red")
     if review.critiques:
-        facts = [f"Review {review.id[:8]}", plain.critics_line(review), plain.usage_line(review.usage)]
+        stored = "Not stored yet" if review.status is Status.WAITING else f"Review {review.id[:8]}"
+        facts = [stored, plain.critics_line(review), plain.usage_line(review.usage)]
         yield _text(". ".join(filter(None, facts)), "dim")

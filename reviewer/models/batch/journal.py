@@ -1,0 +1,93 @@
+"""What a batch folder remembers between runs. It is only ever appended to, so a crash loses nothing."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from reviewer.domain import InputError
+
+from .lines import Result
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    id: str
+    model: str
+    without: tuple[str, ...] = ()
+    """The names of the features that the request did without."""
+
+
+@dataclass(frozen=True, slots=True)
+class Submission:
+    """Calls that were sent to a Batch API together."""
+
+    token: str
+    """In the batch's metadata, to find it by if its id never arrived."""
+    address: str
+    ids: tuple[str, ...]
+    batch_id: str | None = None
+    closed: bool = False
+
+
+class Entry(BaseModel):
+    asked: tuple[Asked, ...] = ()
+    results: tuple[Result, ...] = ()
+    counted: tuple[str, ...] = ()
+    """Calls whose tokens a finished review has reported."""
+    submissions: tuple[Submission, ...] = ()
+    reviews: dict[str, str | None] = {}
+    """The ids of reviews that were stored while others waited, by their content. None forgets one."""
+
+
+class Journal:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.asked: dict[str, Asked] = {}
+        self.results: dict[str, Result] = {}
+        self.counted: set[str] = set()
+        self.submissions: dict[str, Submission] = {}
+        self.reviews: dict[str, str | None] = {}
+        if path.exists():
+            self._load()
+
+    def add(self, entry: Entry) -> None:
+        if entry == Entry():
+            return
+        with open(self._path, "ab", opener=private) as file:
+            file.write(entry.model_dump_json(exclude_defaults=True).encode() + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
+        self._apply(entry)
+
+    def take(self, results: Iterable[Result]) -> None:
+        """A later reply replaces an earlier result, and a failure replaces nothing."""
+        latest: dict[str, Result] = {}
+        for result in results:
+            if not result.refusal or (result.id not in latest and result.id not in self.results):
+                latest[result.id] = result
+        self.add(Entry(results=tuple(result for result in latest.values() if self.results.get(result.id) != result)))
+
+    def _load(self) -> None:
+        *lines, torn = (data := self._path.read_bytes()).split(b"\n")
+        for number, line in enumerate(lines, start=1):
+            try:
+                self._apply(Entry.model_validate_json(line))
+            except ValidationError:
+                raise InputError(f"{self._path}, line {number} is damaged. Remove that line to go on.") from None
+        if torn:
+            os.truncate(self._path, len(data) - len(torn))
+
+    def _apply(self, entry: Entry) -> None:
+        self.asked |= {asked.id: asked for asked in entry.asked}
+        self.results |= {result.id: result for result in entry.results}
+        self.counted.update(entry.counted)
+        self.submissions |= {submission.token: submission for submission in entry.submissions}
+        self.reviews |= entry.reviews
+
+
+def private(path: str, flags: int) -> int:
+    """An opener for files that only their owner may read."""
+    return os.open(path, flags, 0o600)

@@ -1,0 +1,45 @@
+"""OpenAI's Batch format: a line for each request, and a line for each result."""
+
+import json
+from dataclasses import dataclass
+
+from reviewer.domain import Request
+
+from ..completions import count, dig, parse_json
+from ..masking import Masker
+from ..refusals import Refusal
+
+URL = "/v1/chat/completions"
+_NO_STATUS = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    id: str
+    status: int
+    body: str
+    """JSON: the completion, or else the error."""
+
+    @property
+    def refusal(self) -> Refusal | None:
+        return None if self.status == 200 else Refusal(self.status, self.body)
+
+
+def request_line(call_id: str, request: Request) -> bytes:
+    messages = [{"role": message.role, "content": message.content} for message in request.messages]
+    body = {"model": request.model, "messages": messages, **request.parameters}
+    return json.dumps({"custom_id": call_id, "method": "POST", "url": URL, "body": body}).encode() + b"\n"
+
+
+def read_result(line: str, masker: Masker) -> Result | None:
+    """None if the line is no result. OpenAI puts a refusal in the response's body, and vLLM beside the response."""
+    data = parse_json(line.encode(errors="replace"))
+    call_id, body, error = dig(data, "custom_id"), dig(data, "response", "body"), dig(data, "error")
+    status = count(dig(data, "response", "status_code"))
+    if not isinstance(call_id, str) or not (body or error or status):
+        return None
+    if not error and status in (0, 200):
+        return Result(call_id, 200, masker.own_keys(json.dumps(body)))
+    said = error or body or ""
+    text = json.dumps(said if isinstance(said, dict) else {"message": said})
+    return Result(call_id, _NO_STATUS if status in (0, 200) else status, masker.error(text[:20_000]))

@@ -1,0 +1,88 @@
+"""A model that answers from a batch, and adds to the batch what it cannot answer."""
+
+from dataclasses import replace
+
+from reviewer.domain import InputError, Usage, digest
+from reviewer.settings import Settings
+
+from ..address import Address
+from ..completions import Completion, read_completion
+from ..endpoint import DEFAULT_WINDOW
+from ..masking import Masker
+from ..model import Answer, Failure, ModelError, ModelInfo, Prompt
+from ..parameters import build_request, describe_refused
+from ..text import estimate_tokens
+from .batch import Batch
+from .journal import Asked
+from .lessons import at_fault, left_out
+from .lines import Result
+
+ATTEMPTS = 3
+
+
+def at_batch_price(settings: Settings) -> Settings:
+    prices = {"input_price": settings.input_price, "output_price": settings.output_price}
+    return settings.model_copy(update={name: price / 2 for name, price in prices.items() if price is not None})
+
+
+class BatchedModel:
+    """Needs no network, key or server."""
+
+    def __init__(self, batch: Batch, settings: Settings) -> None:
+        address = Address.of(settings)
+        if not (name := settings.model or address.deployment):
+            raise InputError("Each request in a batch names its model. Set --model or REVIEWER_MODEL.")
+        self._batch = batch
+        self._settings = at_batch_price(settings)
+        self._masker = Masker(address.secrets)
+        lessons = batch.lessons(name)
+        self._refused = lessons.refused
+        window = settings.context_tokens or DEFAULT_WINDOW
+        self._info = ModelInfo(address.url, name, min(window, lessons.window or window))
+
+    def describe(self) -> ModelInfo:
+        return self._info
+
+    def has_asked(self, prompt: Prompt) -> bool:
+        """Whether `complete` would add no call to the batch."""
+        asked, completion = self._look_up(prompt)
+        return completion is not None or self._batch.needs(asked)
+
+    def complete(self, prompt: Prompt) -> Answer:
+        asked, completion = self._look_up(prompt)
+        request = build_request(prompt, self._info, left_out(asked))
+        if completion is None:
+            self._batch.need(asked, request)
+            return Answer(request, None, Usage(), ModelError(Failure.WAITING, "waiting for the batch's reply"))
+        usage = completion.usage if self._batch.use(asked.id) else Usage(cached_calls=1)
+        return Answer(request, completion.reply, usage, completion.error, describe_refused(left_out(asked)))
+
+    def _look_up(self, prompt: Prompt) -> tuple[Asked, Completion | None]:
+        """Each attempt has an id of its own, so that a failure which is read twice counts once."""
+        messages = [(message.role, message.content) for message in prompt.messages]
+        key = digest(self._info.name, messages, prompt.schema, prompt.temperature, prompt.sample, prompt.prefill)
+        journal, attempt, failures = self._batch.journal, 1, 0
+        while result := journal.results.get(f"{key}-{attempt}"):
+            asked, completion = journal.asked[result.id], self._read(result)
+            if not completion.error or not self._may_cure(completion.error, prompt, result, failures):
+                return asked, completion
+            failures += at_fault(asked, result) is None
+            if failures == ATTEMPTS:
+                # A verdict on this call alone: the others' replies may be there to take.
+                reason = f"the call failed in {ATTEMPTS} batches: {completion.error}"
+                return asked, replace(completion, error=ModelError(Failure.UNUSABLE, reason))
+            attempt += 1
+        without = tuple(sorted(feature.name for feature in self._refused))
+        return Asked(f"{key}-{attempt}", self._info.name, without), None
+
+    def _read(self, result: Result) -> Completion:
+        if refusal := result.refusal:
+            return Completion(None, Usage(calls=1), refusal.error())
+        return read_completion(result.body.encode(), self._settings, self._masker)
+
+    def _may_cure(self, error: ModelError, prompt: Prompt, result: Result, failures: int) -> bool:
+        if error.failure is not Failure.TOO_LONG:
+            return error.failure is not Failure.UNUSABLE
+        # It may be only the room asked for the reply that did not fit, and now the window is known.
+        fits = sum(estimate_tokens(message.content) for message in prompt.messages) <= self._info.prompt_tokens
+        return fits and not failures and bool(result.refusal and result.refusal.window)

@@ -1,0 +1,134 @@
+"""A limit on the tokens and the cost of one whole command."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from threading import Condition
+
+from reviewer.domain import InputError, Request, Usage
+from reviewer.settings import Settings
+
+from .address import OPENAI, Address
+from .model import Answer, Failure, Model, ModelError, ModelInfo, Prompt
+from .text import estimate_tokens
+
+EXPECTED_REPLY = 500
+"""Tokens, until a longer reply has been seen."""
+_NEEDS_PRICES = (
+    "--max-cost needs prices, since the server does not report what a call costs. "
+    "Set REVIEWER_INPUT_PRICE and REVIEWER_OUTPUT_PRICE, per million tokens, or use --max-tokens"
+)
+
+
+class Budget:
+    """Shared by every model and review of a command, from any thread.
+
+    A call in flight holds room for the longest reply allowed. Near the limit the calls thus go one at a time,
+    and only the last can pass it, by as much as its reply is longer than expected.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        self._max_tokens, self._max_cost = settings.max_tokens, settings.max_cost
+        prices = (settings.input_price, settings.output_price)
+        self._prices = None if prices[0] is None or prices[1] is None else (prices[0], prices[1])
+        address = Address.of(settings)
+        if self._max_cost and not self._prices and (settings.batch_dir or address.url == OPENAI or address.dated):
+            raise InputError(f"{_NEEDS_PRICES}.")
+        self._changed = Condition()
+        self._spent = Usage()
+        self._held: list[Usage] = []
+        self._longest_reply = EXPECTED_REPLY
+        self._dearest_token: float | None = None
+        self._unpriced = False
+
+    def reserve(self, prompt_tokens: int, info: ModelInfo) -> Usage:
+        """Wait until there is room, and hold it. Raises `ModelError` if there never will be."""
+        with self._changed:
+            while True:
+                expected = self._expected(prompt_tokens, info)
+                if reason := self._objection(self._spent + expected):
+                    raise ModelError(Failure.LASTING, reason)
+                learning = self._max_cost and expected.cost is None
+                if not self._held or not (learning or self._objection(sum(self._held, self._spent + expected))):
+                    self._held.append(most := self._priced(prompt_tokens, info.reply_tokens))
+                    return most
+                self._changed.wait()
+
+    def release(self, held: Usage) -> None:
+        with self._changed:
+            self._held.remove(held)
+            self._changed.notify_all()
+
+    def charge(self, answer: Answer, prompt_tokens: int, info: ModelInfo) -> None:
+        """What the server does not report is estimated."""
+        with self._changed:
+            used = answer.usage
+            if answer.error and answer.error.failure is Failure.WAITING:
+                used = self._expected(prompt_tokens, info)
+            elif used.calls and answer.reply and not _tokens(used):
+                guess = self._priced(prompt_tokens, estimate_tokens(answer.reply.text))
+                used = guess if used.cost is None else replace(guess, cost=used.cost)
+            if _tokens(used) and used.cost is not None:
+                self._dearest_token = max(self._dearest_token or 0, used.cost / _tokens(used))
+            self._unpriced |= bool(self._max_cost and _tokens(used) and used.cost is None)
+            self._longest_reply = max(self._longest_reply, used.completion_tokens)
+            self._spent += used
+
+    def check(self) -> None:
+        """Raises `InputError` if the limit on cost proved impossible to keep."""
+        if self._unpriced:
+            raise InputError(f"{_NEEDS_PRICES}.")
+
+    def _expected(self, prompt_tokens: int, info: ModelInfo) -> Usage:
+        return self._priced(prompt_tokens, min(self._longest_reply, info.reply_tokens))
+
+    def _priced(self, prompt: int, reply: int) -> Usage:
+        cost = None if self._dearest_token is None else self._dearest_token * (prompt + reply)
+        if self._prices:
+            cost = (prompt * self._prices[0] + reply * self._prices[1]) / 1e6
+        return Usage(1, 0, prompt, reply, cost)
+
+    def _objection(self, total: Usage) -> str | None:
+        if self._unpriced:
+            return _NEEDS_PRICES
+        if self._max_tokens and _tokens(total) > self._max_tokens:
+            limit = f"--max-tokens {self._max_tokens}"
+        elif self._max_cost and (total.cost or 0) > self._max_cost:
+            limit = f"--max-cost {self._max_cost:g}"
+        else:
+            return None
+        return f"the next call would pass {limit}; run again to go on, or raise the limit"
+
+
+@dataclass(frozen=True)
+class LimitedModel:
+    """A model that starts no call for which the budget has no room."""
+
+    model: Model
+    budget: Budget
+    paid_for: Callable[[Prompt], bool] = lambda prompt: False
+    """Whether the call has been made already, so that refusing it would save nothing."""
+
+    def describe(self) -> ModelInfo:
+        return self.model.describe()
+
+    def complete(self, prompt: Prompt) -> Answer:
+        info = self.model.describe()
+        tokens = estimate_tokens("\n".join([*(message.content for message in prompt.messages), prompt.prefill]))
+        if self.paid_for(prompt):
+            if (answer := self.model.complete(prompt)).usage.calls:
+                self.budget.charge(answer, tokens, info)
+            return answer
+        try:
+            held = self.budget.reserve(tokens, info)
+        except ModelError as error:
+            return Answer(Request(info.name, prompt.messages), None, Usage(), error)
+        try:
+            answer = self.model.complete(prompt)
+            self.budget.charge(answer, tokens, info)
+        finally:
+            self.budget.release(held)
+        return answer
+
+
+def _tokens(usage: Usage) -> int:
+    return usage.prompt_tokens + usage.completion_tokens

@@ -1,0 +1,77 @@
+"""The models of one command, behind the batch and the budget that they share."""
+
+from threading import RLock
+from typing import TYPE_CHECKING
+
+from reviewer.domain import InputError
+from reviewer.settings import Settings
+
+from .asking import CallCache
+from .budget import Budget, LimitedModel
+from .endpoint import Endpoint
+from .model import Model
+
+if TYPE_CHECKING:
+    from .batch import Batch
+
+
+class Supply:
+    """The first settings that ask for a batch or a limit decide it for all."""
+
+    def __init__(self, cache: CallCache) -> None:
+        self._cache = cache
+        self._lock = RLock()
+        self._models: dict[Settings, Model] = {}
+        self._budget: Budget | None = None
+        self.batch: Batch | None = None
+
+    @property
+    def is_for_one_command(self) -> bool:
+        return self.batch is not None or self._budget is not None
+
+    def model(self, settings: Settings) -> Model:
+        with self._lock:
+            if settings not in self._models:
+                self._models[settings] = self._build(settings)
+            return self._models[settings]
+
+    def cache(self, settings: Settings) -> CallCache | None:
+        """For the replies of `model(settings)`."""
+        return (self._batch(settings) or self._cache) if settings.cache else None
+
+    def finish(self) -> str | None:
+        """What is waiting, and what to do next."""
+        if self._budget:
+            self._budget.check()
+        return self.batch.finish() if self.batch else None
+
+    def close(self) -> None:
+        if self.batch:
+            self.batch.close()
+
+    def _build(self, settings: Settings) -> Model:
+        if (batch := self._batch(settings)) is None:
+            budget = self._limit(settings)
+            return LimitedModel(Endpoint(settings), budget) if budget else Endpoint(settings)
+
+        from .batch import BatchedModel, at_batch_price
+
+        model, budget = BatchedModel(batch, settings), self._limit(at_batch_price(settings))
+        return LimitedModel(model, budget, model.has_asked) if budget else model
+
+    def _batch(self, settings: Settings) -> "Batch | None":
+        if settings.batch_dir is None:
+            if settings.batch_submit:
+                raise InputError("--batch-submit needs --batch-dir, a folder in which to keep track of the batch.")
+            return None
+
+        from .batch import Batch
+
+        with self._lock:
+            self.batch = self.batch or Batch(settings.batch_dir, settings, self._cache)
+            return self.batch
+
+    def _limit(self, settings: Settings) -> Budget | None:
+        if self._budget is None and (settings.max_cost or settings.max_tokens):
+            self._budget = Budget(settings)
+        return self._budget
