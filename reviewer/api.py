@@ -123,6 +123,7 @@ class Reviewer:
         seed: int = 0,
         kinds: Sequence[str] = (),
         max_lines: int = 60,
+        context: bool = False,
         to: AnyPath | BinaryIO | None = None,
     ) -> builtins.list[Case]:
         """Up to `count` buggy cases, each followed by its clean twin. With no source, from recent commits."""
@@ -132,7 +133,7 @@ class Reviewer:
         wanted = [_choice(Kind, kind) for kind in kinds]
         changes = bench.read_material([os.fspath(source) for source in sources], None if repo is None else Path(repo))
         with self._output(to, *sources) as stream:
-            cases = bench.tamper(changes, count=count, seed=seed, kinds=wanted, max_lines=max_lines)
+            cases = bench.tamper(changes, count=count, seed=seed, kinds=wanted, max_lines=max_lines, context=context)
             if stream:
                 bench.write_cases(cases, stream)
         return cases

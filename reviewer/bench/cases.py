@@ -9,10 +9,11 @@ from typing import IO
 
 from pydantic import TypeAdapter, ValidationError
 
-from reviewer.changes import parse_diff
-from reviewer.changes.text import file_text, split_lines
+from reviewer.changes import file_text, parse_diff, split_lines
 from reviewer.domain import Change, FileChange, InputError, Origin
 from reviewer.jsonlines import first_problem, read_lines
+
+from .references import Files
 
 UNKNOWN = "unknown"
 
@@ -45,7 +46,15 @@ class Case:
         """All that a critic may see."""
         change = parse_diff(self.diff.encode(), source="the diff")
         files = tuple(_with_content(file, self.files.get(file.path)) for file in change.files)
-        return Change(self.title, files, origin=Origin.SEEDED)
+        return Change(self.title, files, origin=Origin.SEEDED, head=self._head(files))
+
+    def _head(self, changed: Sequence[FileChange]) -> Files | None:
+        """Without a file beyond the diff's there is nothing to look up."""
+        if not self.files.keys() - {file.path for file in changed}:
+            return None
+        texts = {path: file_text(text.encode()) for path, text in self.files.items()}
+        texts |= {file.path: file.content for file in changed}
+        return Files({path: text for path, text in sorted(texts.items()) if text is not None})
 
 
 _CASE = TypeAdapter(Case)

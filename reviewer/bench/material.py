@@ -3,14 +3,23 @@
 import logging
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from reviewer.changes import EmptyDiff, read_changes
-from reviewer.changes.repository import Repository
-from reviewer.changes.revisions import revision_of
-from reviewer.changes.skipping import with_skip_reason
-from reviewer.changes.text import as_utf8, file_text, split_lines, storable
+from reviewer.changes import (
+    EmptyDiff,
+    Repository,
+    as_utf8,
+    file_text,
+    read_changes,
+    revision_of,
+    split_lines,
+    storable,
+    with_skip_reason,
+)
 from reviewer.domain import Change, FileChange, FileStatus, Hunk, InputError, Line, LineKind, language_of, printable
+
+from .references import Files
 
 RECENT_COMMITS = 50
 LARGEST_FILE = 1_000_000
@@ -68,13 +77,16 @@ def _commits(repository: Repository, *revisions: str) -> Iterator[Change]:
 
 
 def _folder(folder: Path, repo: Path | None) -> Iterator[Change]:
+    added = []
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "node_modules")
         for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
             if path.suffix.lower() in (".diff", ".patch"):
                 yield from _diff_or_commit(str(path), repo)
             elif language_of(path.name) and path.is_file() and path.stat().st_size <= LARGEST_FILE:
-                yield _as_added(path, path.relative_to(folder).as_posix())
+                added.append(_as_added(path, path.relative_to(folder).as_posix()))
+    head = Files({file.path: file.content or "" for change in added for file in change.files})
+    yield from (replace(change, head=head) for change in added)
 
 
 def _as_added(path: Path, name: str) -> Change:

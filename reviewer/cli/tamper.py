@@ -27,6 +27,9 @@ def tamper(
         typer.Option("--kind", metavar="KIND", help="Only this kind of bug, such as boundary or swap; repeatable."),
     ] = None,
     max_lines: Annotated[int, typer.Option(metavar="N", min=1, help="The most added lines in a case.")] = 60,
+    context: Annotated[
+        bool, typer.Option("--context", help="Add the unchanged source files that a change refers to.")
+    ] = False,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: standard output.")
     ] = None,
@@ -47,6 +50,7 @@ def tamper(
         seed=seed,
         kinds=kinds or (),
         max_lines=max_lines,
+        context=context,
         to=file or sys.stdout.buffer,
     )
     pairs = len(cases) // 2

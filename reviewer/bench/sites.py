@@ -1,0 +1,103 @@
+"""Where a bug can go: a change that is small enough to be a case, and one file of it."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import PurePath, PurePosixPath
+
+from reviewer.domain import Change, FileChange, Language, Snapshot, language_of
+
+from .excerpts import excerpts, size
+from .references import known_text, names_defined, names_used
+
+_LAST_LINE = 100_000
+_PIECES_COMPARED = 200
+
+
+@dataclass(frozen=True)
+class Site:
+    title: str
+    group: str
+    files: tuple[FileChange, ...]
+    target: FileChange
+    """The one of `files` that is to get the bug."""
+    language: Language
+    head: Snapshot | None
+
+    def text(self) -> str:
+        """Where only the diff is known, blank lines stand for the rest of the file."""
+        if self.target.content is not None:
+            return self.target.content
+        known = {line.new: line.text for line in self.target.lines() if line.new}
+        return "".join(f"{known.get(number, '')}\n" for number in range(1, max(known) + 1))
+
+
+def sites(changes: Iterable[Change], limit: int, rng: random.Random) -> Iterator[Site]:
+    """At random, but one from every file before a second from any."""
+    by_file = defaultdict(list)
+    for site in (site for change in changes for site in _sites(change, limit)):
+        by_file[site.group].append(site)
+    queues = [rng.sample(queue, len(queue)) for queue in by_file.values()]
+    rng.shuffle(queues)
+    return (site for turn in zip_longest(*queues) for site in turn if site)
+
+
+def _sites(change: Change, limit: int) -> Iterator[Site]:
+    for files in _small_changes(change.reviewable(), limit):
+        for file in files:
+            if language := _language(file):
+                group = f"{PurePath(change.repository).name}/{file.path}" if change.repository else file.path
+                yield Site(change.title, group, files, file, language, change.head)
+
+
+def _language(file: FileChange) -> Language | None:
+    """None for a file that can take no bug."""
+    return language_of(file.path) if 0 < max(file.added, default=0) <= _LAST_LINE else None
+
+
+def _small_changes(files: Sequence[FileChange], limit: int) -> Iterator[tuple[FileChange, ...]]:
+    """The whole change if it fits. Otherwise its source files, or excerpts of them, each in one small change."""
+    if _fits(files, limit):
+        yield tuple(files)
+        return
+    sources = [file for file in files if _language(file)]
+    # A file that must be cut anyway leaves room for the others.
+    share = limit if len(sources) == 1 else max(1, limit // 2)
+    left: list[_Piece] = []
+    for file in sources:
+        defines = names_defined(known_text(file))
+        parts = [file] if _fits([file], limit) else excerpts(file, share)
+        left += [_Piece(part, size(part.lines()), names_used(part), defines) for part in parts]
+    while left:
+        yield tuple(sorted((piece.file for piece in _take_related(left, limit)), key=lambda file: file.path))
+
+
+def _fits(files: Sequence[FileChange], limit: int) -> bool:
+    distinct = len({file.path for file in files}) == len(files)
+    return distinct and size(line for file in files for line in file.lines()) <= limit
+
+
+@dataclass(frozen=True, eq=False)
+class _Piece:
+    file: FileChange
+    size: int
+    uses: set[str]
+    defines: set[str]
+
+    def ties(self, other: "_Piece") -> tuple[int, bool]:
+        names = (self.uses & other.defines) ^ (other.uses & self.defines)
+        return len(names), PurePosixPath(self.file.path).parent == PurePosixPath(other.file.path).parent
+
+
+def _take_related(left: list[_Piece], limit: int) -> list[_Piece]:
+    """Remove the first piece, and as many as fit of those from other files that share names or a folder with it."""
+    first = left.pop(0)
+    taken, room = {first.file.path: first}, limit - first.size
+    for piece in sorted(left[:_PIECES_COMPARED], key=first.ties, reverse=True):
+        if piece.size <= room and piece.file.path not in taken and any(first.ties(piece)):
+            left.remove(piece)
+            taken[piece.file.path] = piece
+            room -= piece.size
+    return list(taken.values())
