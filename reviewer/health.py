@@ -43,9 +43,10 @@ def check_health(workspace: Workspace) -> Iterator[Check]:
 
 
 def what_leaves(settings: Settings) -> str:
-    if CriticName.MODEL not in critic_names(settings):
+    if not {CriticName.MODEL, CriticName.BASELINE} & set(critic_names(settings)):
         return "No code leaves this machine."
-    return f"Changes, with evident secrets masked, are sent to {Endpoint(settings).address} and nowhere else."
+    address = Endpoint(settings).address
+    return f"Changes and related code, with evident secrets masked, are sent to {address} and nowhere else."
 
 
 def _database(workspace: Workspace) -> Check:

@@ -14,7 +14,7 @@ from reviewer.domain import CriticName, Effort, InputError
 from reviewer.team_settings import TeamSettings
 
 CONFIG_NAME = "reviewer.toml"
-PROJECT_KEYS = frozenset({"critics", "effort", "model", "skip"})
+PROJECT_KEYS = frozenset({"critics", "effort", "model", "rules", "skip"})
 """A repository may say how it likes to be reviewed, but not where code and keys are sent."""
 
 _VARIABLES = {
@@ -37,6 +37,16 @@ def data_folder() -> Path:
 
 def user_config_file() -> Path:
     return platformdirs.user_config_path("reviewer", appauthor=False) / CONFIG_NAME
+
+
+class PathRule(BaseModel):
+    """Something that the model critic should know when it reviews certain files."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    paths: tuple[str, ...]
+    """Gitignore-style patterns."""
+    text: str
 
 
 class Settings(BaseModel):
@@ -69,6 +79,25 @@ class Settings(BaseModel):
     """Seconds allowed for one call."""
     cache: bool = True
 
+    voters: tuple[str, ...] = ()
+    """Further models on the same endpoint, which take turns with `model` at drawing samples."""
+    samples: int = Field(default=3, ge=1, le=32)
+    """How many independent critiques vote, at standard effort."""
+    seed: int = Field(default=0, ge=0)
+    """Another seed draws other samples, instead of finding the same ones in the cache."""
+    length_modifier: float = Field(default=0, ge=-1, le=1)
+    """Added to a critique's reward for each claim, at thorough effort. More gives more claims and less precision."""
+    context_budget: int = Field(default=6000, ge=0)
+    """Tokens of the repository's code that may go with each chunk."""
+    rules: tuple[PathRule, ...] = ()
+    max_cost: float | None = Field(default=None, gt=0)
+    max_tokens: int | None = Field(default=None, gt=0)
+    """Like `max_cost`, a limit on one whole command."""
+    batch_dir: Path | None = None
+    """Where calls are written as a batch, instead of being made."""
+    batch_submit: bool = False
+    """Also send that batch to the endpoint's Batch API, and collect its replies."""
+
     builtin_dir: Path | None = None
     """A folder with the built-in critic's model, for a machine that cannot download it."""
     time_budget: float = Field(default=120, gt=0)
@@ -83,14 +112,7 @@ class Settings(BaseModel):
     @property
     def has_endpoint(self) -> bool:
         """A key that happens to be in the environment is no request to send code anywhere."""
-        return bool(self.model or self.base_url)
-
-    @field_validator("effort")
-    @classmethod
-    def _is_available(cls, effort: Effort) -> Effort:
-        if effort is not Effort.QUICK:
-            raise ValueError("this version has only quick")
-        return effort
+        return bool(self.model or self.base_url or self.batch_dir)
 
     @field_validator("base_url")
     @classmethod
@@ -105,7 +127,9 @@ def parse_settings(values: Mapping[str, object]) -> Settings:
     try:
         return Settings.model_validate({key: value for key, value in values.items() if value is not None})
     except ValidationError as error:
-        problems = "; ".join(f"{'.'.join(map(str, problem['loc']))}: {_describe(problem['msg'])}" for problem in error.errors())
+        problems = "; ".join(
+            f"{'.'.join(map(str, problem['loc']))}: {_describe(problem['msg'])}" for problem in error.errors()
+        )
         raise InputError(f"Bad setting in the flags, the environment or {CONFIG_NAME}. {problems}.") from None
 
 

@@ -1,54 +1,105 @@
 """One claim for one bug, however many critics, chunks or samples made it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from rapidfuzz import fuzz, utils
-
 from reviewer.domain import Claim, Exposure
 
-# Showing one bug twice costs a key press; folding two bugs into one loses a bug. So the bar is high.
-_ALIKE = 75
+_ALIKE = 0.3
+"""The share of the shorter explanation's words that the other has too. Independent samples word one bug very freely."""
+_WORD = re.compile(r"\w{3,}")
+_COMMON = frozenset(
+    [
+        "and",
+        "are",
+        "because",
+        "but",
+        "can",
+        "code",
+        "does",
+        "for",
+        "from",
+        "has",
+        "have",
+        "instead",
+        "into",
+        "its",
+        "line",
+        "not",
+        "now",
+        "only",
+        "should",
+        "than",
+        "that",
+        "the",
+        "then",
+        "this",
+        "was",
+        "when",
+        "which",
+        "will",
+        "with",
+        "would",
+    ]
+)
 
 
 def merge(claims: Iterable[Claim]) -> list[Claim]:
-    """Fold claims that say the same of the same lines into the best-scored of them."""
-    by_path: dict[str, list[Claim]] = defaultdict(list)
-    for claim in sorted(claims, key=lambda claim: -claim.score):
-        kept = by_path[claim.path]
-        twin = next((index for index, other in enumerate(kept) if _same_bug(other, claim)), None)
-        if twin is None:
-            kept.append(claim)
+    """Fold claims that say the same of the same lines into the best of them: a shown one, then the best scored."""
+    kept: list[Claim] = []
+    nearby: dict[tuple[str, int], list[int]] = defaultdict(list)
+    for claim in sorted(claims, key=lambda claim: (claim.exposure is not Exposure.SHOWN, -claim.score)):
+        lines = range(claim.location.start_line, claim.location.end_line + 1) if claim.location else [0]
+        rivals = sorted({index for line in lines for index in nearby[claim.path, line]})
+        if twins := [index for index in rivals if same_bug(kept[index], claim)]:
+            twin = max(twins, key=lambda index: _likeness(kept[index], claim))
+            kept[twin] = fold(kept[twin], claim)
         else:
-            kept[twin] = _fold(kept[twin], claim)
-    return [claim for kept in by_path.values() for claim in kept]
+            for line in lines:
+                nearby[claim.path, line].append(len(kept))
+            kept.append(claim)
+    return kept
 
 
-def _same_bug(one: Claim, other: Claim) -> bool:
+def same_bug(one: Claim, other: Claim) -> bool:
     if one.location and other.location:
         same_place = one.location.overlaps(other.location)
     else:
-        same_place = one.location == other.location and one.quote == other.quote
+        same_place = (one.path, one.location, one.quote) == (other.path, other.location, other.quote)
     if not same_place:
         return False
     if one.location == other.location and one.explanation == other.explanation:
         return True
-    if set(one.critics) & set(other.critics):
-        # A critic that words two claims differently in one breath means two bugs, as in `x` and `y` are undefined.
+    if _voices(one) & _voices(other):
+        # Two claims in one breath mean two bugs, as in `x` and `y` are undefined.
         return False
-    same_fix = one.fix is not None and (one.location, one.fix) == (other.location, other.fix)
-    return (
-        same_fix or fuzz.token_set_ratio(one.explanation, other.explanation, processor=utils.default_process) >= _ALIKE
-    )
+    return _likeness(one, other) >= _ALIKE
 
 
-def _fold(best: Claim, other: Claim) -> Claim:
+def _voices(claim: Claim) -> set[tuple[str, str | None, int]]:
+    return {(sample.critic, sample.model, sample.index) for sample in claim.samples}
+
+
+def _likeness(one: Claim, other: Claim) -> float:
+    if one.fix is not None and (one.location, one.fix) == (other.location, other.fix):
+        return 1
+    words = [set(_WORD.findall(f"{c.title} {c.explanation}".lower())) - _COMMON for c in (one, other)]
+    return len(words[0] & words[1]) / max(1, min(map(len, words)))
+
+
+def fold(best: Claim, other: Claim) -> Claim:
+    """`best`, with all that `other` adds to it."""
+    seconded = other.exposure is Exposure.SHOWN and not set(best.critics) & set(other.critics)
     return replace(
         best,
         fix=other.fix if best.fix is None and best.location == other.location else best.fix,
-        exposure=Exposure.SHOWN if other.exposure is Exposure.SHOWN else best.exposure,
         severity=max(best.severity, other.severity, key=lambda severity: severity.rank),
         evidence=tuple(dict.fromkeys(best.evidence + other.evidence)),
+        # Another critic's agreement takes away part of the doubt.
+        score=round(1 - (1 - best.score) * (1 - other.score), 3) if seconded else best.score,
         samples=tuple(dict.fromkeys(best.samples + other.samples)),
+        agreement=other.agreement if best.agreement is None else best.agreement,
+        verification=best.verification or other.verification,
     )

@@ -28,7 +28,28 @@ def _flags(
     base_url: Annotated[
         str | None, typer.Option(metavar="URL", help="An OpenAI-compatible endpoint. [env: OPENAI_BASE_URL]")
     ] = None,
-    effort: Annotated[Effort | None, typer.Option(help="quick makes one call for each chunk of the change.")] = None,
+    effort: Annotated[
+        Effort | None,
+        typer.Option(help="quick: one call for each chunk (default). standard: vote, then verify. thorough: search."),
+    ] = None,
+    voters: Annotated[
+        list[str] | None, typer.Option("--vote-with", metavar="NAME", help="Another model to draw samples; repeatable.")
+    ] = None,
+    samples: Annotated[int | None, typer.Option(metavar="N", help="How many vote, at standard. Default: 3.")] = None,
+    length_modifier: Annotated[
+        float | None, typer.Option(metavar="X", help="From -1 to 1: more claims or surer ones, at thorough.")
+    ] = None,
+    context_budget: Annotated[
+        int | None, typer.Option(metavar="N", help="Tokens of the repository's code for each chunk. Default: 6000.")
+    ] = None,
+    max_cost: Annotated[float | None, typer.Option(metavar="X", help="Stop at this cost; run again to go on.")] = None,
+    max_tokens: Annotated[int | None, typer.Option(metavar="N", help="Stop at this many tokens, likewise.")] = None,
+    batch_dir: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write calls to DIR/requests.jsonl, take DIR/responses.jsonl.")
+    ] = None,
+    batch_submit: Annotated[
+        bool | None, typer.Option("--batch-submit", help="With --batch-dir: go through the endpoint's Batch API.")
+    ] = None,
     context_tokens: Annotated[
         int | None, typer.Option(metavar="N", help="The model's context window, if the server does not tell it.")
     ] = None,

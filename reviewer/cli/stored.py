@@ -1,13 +1,13 @@
 """`reviewer list`, `show` and `delete`."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated
 
 import typer
 
 import reviewer
-from reviewer.domain import printable
+from reviewer.domain import InputError, printable
 
 from .output import PlainFormat, ReviewFormat, ReviewPrinter, tell
 
@@ -39,10 +39,19 @@ def list_reviews(
 def show(
     review_id: ReviewId,
     form: Annotated[ReviewFormat, typer.Option("--format", help="How to print the review.")] = ReviewFormat.TEXT,
+    length_modifier: Annotated[
+        float | None, typer.Option(metavar="X", help="Choose again among a thorough review's candidates, with no call.")
+    ] = None,
 ) -> None:
     """Show a stored review with its verdicts."""
-    printer = ReviewPrinter(form)
-    printer.add(reviewer.Reviewer().show(review_id))
+    from reviewer.claims import rebalanced
+
+    labelled, printer = reviewer.Reviewer().show(review_id), ReviewPrinter(form)
+    if length_modifier is not None:
+        if not any(critique.searches for critique in labelled.review.critiques):
+            raise InputError("--length-modifier needs a review that was made with --effort thorough.")
+        labelled = replace(labelled, review=rebalanced(labelled.review, length_modifier))
+    printer.add(labelled)
     printer.finish()
 
 

@@ -31,7 +31,7 @@ class _Line(_Header):
 
 _HEADER = TypeAdapter(_Header)
 _LINE = TypeAdapter(_Line)
-_NOT_STORED: Any = {"review": {"change": {"base", "head"}, "critiques": {"__all__": {"claims"}}}}
+_NOT_STORED: Any = {"review": {"estimate": True, "change": {"base", "head"}, "critiques": {"__all__": {"claims"}}}}
 
 
 def write_jsonl(reviews: Iterable[LabelledReview], out: IO[bytes]) -> int:

@@ -1,19 +1,20 @@
 """The records that pass between the stages. This package imports nothing else of ours."""
 
-from .calls import Call, Message, Reply, Request, Usage
+from .calls import Call, Estimate, Message, Reply, Request, Usage
 from .changes import Change, FileChange, FileStatus, Hunk, Line, LineKind, Origin, Side, Snapshot
-from .claims import Category, Claim, Evidence, Exposure, Location, Sample, Severity
+from .claims import Category, Claim, Evidence, Exposure, Location, Ruling, Sample, Severity, Verification
 from .errors import InputError, ModelUnavailableError, ReviewerError, StoreError
 from .identity import digest, new_id, now
 from .labelled import Finish, LabelledReview, Revision
 from .languages import Language, language_of
-from .reviews import Critic, CriticName, Critique, Effort, Gap, Progress, Review, Status, no_progress
+from .reviews import Candidate, Critic, CriticName, Critique, Effort, Gap, Progress, Review, Status, no_progress
 from .text import counted, printable
 from .verdicts import Arm, Decision, Labeller, LabellerKind, Reason, Verdict, latest
 
 __all__ = [
     "Arm",
     "Call",
+    "Candidate",
     "Category",
     "Change",
     "Claim",
@@ -22,6 +23,7 @@ __all__ = [
     "Critique",
     "Decision",
     "Effort",
+    "Estimate",
     "Evidence",
     "Exposure",
     "FileChange",
@@ -47,6 +49,7 @@ __all__ = [
     "Review",
     "ReviewerError",
     "Revision",
+    "Ruling",
     "Sample",
     "Severity",
     "Side",
@@ -55,6 +58,7 @@ __all__ = [
     "StoreError",
     "Usage",
     "Verdict",
+    "Verification",
     "counted",
     "digest",
     "language_of",

@@ -26,6 +26,12 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True)
+class Estimate:
+    least: Usage
+    most: Usage
+
+
+@dataclass(frozen=True, slots=True)
 class Message:
     role: Literal["system", "user", "assistant"]
     content: str

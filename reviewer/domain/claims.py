@@ -69,6 +69,29 @@ class Sample:
     model: str | None = None
     index: int = 0
     """Which of the critic's independent samples."""
+    confidence: float | None = None
+    """What the model itself said, from 0 to 1."""
+
+    @property
+    def id(self) -> str:
+        return digest(self.critic, self.model, self.index, self.explanation)
+
+
+class Ruling(StrEnum):
+    CONFIRMED = "confirmed"
+    REFUTED = "refuted"
+    UNSURE = "unsure"
+    UNVERIFIED = "unverified"
+    """The verification failed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Verification:
+    """A model's attempt to refute a claim. It is an opinion, not evidence."""
+
+    ruling: Ruling
+    reasoning: str
+    confidence: float | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -89,6 +112,9 @@ class Claim:
     score: float = 0.5
     """From 0 to 1, for ranking. Not a probability."""
     samples: tuple[Sample, ...] = ()
+    agreement: float | None = None
+    """The share of independent samples that made the claim, where they voted."""
+    verification: Verification | None = None
     exposure: Exposure = Exposure.SHOWN
 
     @property

@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Protocol
 
-from .calls import Call, Usage
+from .calls import Call, Estimate, Usage
 from .changes import Change, FileChange
 from .claims import Claim, Exposure
 from .identity import new_id, now
@@ -23,6 +23,8 @@ class CriticName(StrEnum):
     MODEL = "model"
     BUILTIN = "builtin"
     ANALYZERS = "analyzers"
+    BASELINE = "baseline"
+    """The model with a plain "review this diff" prompt, to compare against."""
 
 
 class Effort(StrEnum):
@@ -41,6 +43,15 @@ class Gap:
     end_line: int | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A critique that a beam search saw."""
+
+    samples: tuple[str, ...]
+    """For each of its claims, the id of the sample that first made it."""
+    reward: float
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Critique:
     critic: str
@@ -57,6 +68,8 @@ class Critique:
     model: str | None = None
     prompt_version: str | None = None
     calls: tuple[Call, ...] = ()
+    searches: tuple[tuple[Candidate, ...], ...] = ()
+    """At thorough effort, every candidate of each chunk's search."""
 
 
 Progress = Callable[[int, int], None]
@@ -84,6 +97,8 @@ class Review:
     """Every claim that was made, in reading order, unlocated and hidden ones included."""
     effort: Effort = Effort.QUICK
     created_at: datetime = field(default_factory=now)
+    estimate: Estimate | None = None
+    """Only from a dry run."""
 
     @property
     def status(self) -> Status:

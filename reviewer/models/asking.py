@@ -56,4 +56,4 @@ def ask(model: Model, cache: CallCache | None, prompt: Prompt, read: Callable[[s
 def _address(info: ModelInfo, prompt: Prompt) -> str:
     """The limit on the reply's length is left out: a reply that reached it is never kept."""
     messages = [(message.role, message.content) for message in prompt.messages]
-    return digest(info.address, info.name, messages, prompt.schema, prompt.temperature, prompt.sample)
+    return digest(info.address, info.name, messages, prompt.schema, prompt.temperature, prompt.sample, prompt.prefill)

@@ -26,6 +26,8 @@ class Listing:
     error: ModelError | None = None
     """Why there is no list, when the server has one."""
     reachable: bool = True
+    prefills: bool = False
+    """vLLM and llama.cpp go on from a reply that we begin. Other servers would quietly start a new one."""
 
 
 def discover(connection: "Connection", address: Address, name: str | None, seconds: float) -> Listing:
@@ -56,7 +58,7 @@ def discover(connection: "Connection", address: Address, name: str | None, secon
     if dig(first, "owned_by") == "llamacpp" and len(entries) == 1:
         # It answers to any name. The listing has the window that the model was trained for; /props has the real one.
         window = count(dig(fetch("/props"), "default_generation_settings", "n_ctx"))
-        return Listing(tuple(entries), name, True, window or None)
+        return Listing(tuple(entries), name, True, window or None, prefills=True)
     if entry is None:
         return Listing(tuple(entries), name, None if address.url.endswith("/openai/v1") else False)
 
@@ -69,7 +71,7 @@ def discover(connection: "Connection", address: Address, name: str | None, secon
     ):
         loaded = count(dig(_by_name(dig(running, "models"), "name").get(tagged), "context_length"))
         window = loaded or _ollama_window(fetch("/api/show", {"model": tagged}))
-    return Listing(tuple(entries), name, True, window or None)
+    return Listing(tuple(entries), name, True, window or None, prefills=dig(entry, "owned_by") == "vllm")
 
 
 def _ollama_window(shown: object) -> int:

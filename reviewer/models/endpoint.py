@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from threading import Lock, RLock
 from typing import TYPE_CHECKING
 
-from reviewer.domain import InputError, Request, Usage
+from reviewer.domain import Effort, InputError, Request, Usage
 from reviewer.settings import Settings
 
 from .address import OPENAI, Address
@@ -63,12 +63,13 @@ class Endpoint:
 
     def describe(self) -> ModelInfo:
         self._require_key()
-        nothing_to_ask = self._settings.context_tokens or self._address.dated or self.address == OPENAI
+        window_is_enough = self._settings.context_tokens and self._settings.effort is not Effort.THOROUGH
+        nothing_to_ask = window_is_enough or self._address.dated or self.address == OPENAI
         listing = Listing(name=self._named) if self._named and nothing_to_ask else self._remembered_listing()
         if listing.name is None:
             raise listing.error or InputError(self._which_model(listing))
         window = self._settings.context_tokens or listing.context_tokens or DEFAULT_WINDOW
-        return ModelInfo(self.address, listing.name, min(window, self._window_at_most))
+        return ModelInfo(self.address, listing.name, min(window, self._window_at_most), listing.prefills)
 
     def check(self) -> Health:
         """Ask the server for its models. It costs no tokens."""
@@ -114,7 +115,11 @@ class Endpoint:
             self._refused |= refused
         completion = read_completion(body, self._settings, self._masker)
         error = self._overflow(request, completion, info) or completion.error
-        return Answer(request, completion.reply, completion.usage, error, describe_refused(refused))
+        reply = completion.reply
+        if reply and request.messages[-1].role == "assistant":
+            # Some versions of llama.cpp repeat the prefill.
+            reply = replace(reply, text=reply.text.removeprefix(request.messages[-1].content))
+        return Answer(request, reply, completion.usage, error, describe_refused(refused))
 
     def _overflow(self, request: Request, completion: Completion, info: ModelInfo) -> ModelError | None:
         """Whether the counts show a prompt that did not fit, though the server took it."""

@@ -21,6 +21,8 @@ class Failure(Enum):
     """The server failed, though it was retried. It may recover."""
     LASTING = auto()
     """Every other call would fail in the same way."""
+    WAITING = auto()
+    """The call is in a batch, and a later run will have its reply."""
 
 
 class ModelError(ReviewerError):
@@ -41,6 +43,8 @@ class Prompt:
     temperature: float | None = None
     sample: int = 0
     """Tells independent samples of the same prompt apart."""
+    prefill: str = ""
+    """How the reply must begin; the model writes only the rest. For a model whose `ModelInfo.prefills`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +52,7 @@ class ModelInfo:
     address: str
     name: str
     context_tokens: int
+    prefills: bool = False
 
     @property
     def reply_tokens(self) -> int:

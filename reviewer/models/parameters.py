@@ -41,6 +41,9 @@ def build_request(prompt: Prompt, info: ModelInfo, refused: Refused) -> Request:
     if Feature.STORE not in refused:
         parameters["store"] = False
     messages = _without_system(prompt.messages) if Feature.SYSTEM_ROLE in refused else prompt.messages
+    if prompt.prefill:
+        messages += (Message("assistant", prompt.prefill),)
+        parameters |= {"continue_final_message": True, "add_generation_prompt": False}
     return Request(info.name, messages, parameters)
 
 

@@ -9,6 +9,7 @@ from sqlmodel import Field, SQLModel
 
 from reviewer.domain import (
     Arm,
+    Candidate,
     Category,
     Claim,
     Decision,
@@ -26,6 +27,7 @@ from reviewer.domain import (
     Severity,
     Status,
     Usage,
+    Verification,
 )
 
 from .columns import choice_field, json_field, time_field
@@ -83,6 +85,7 @@ class CritiqueRow(Row, table=True):
     gaps: tuple[Gap, ...] = json_field(tuple[Gap, ...])
     declined: tuple[Gap, ...] = json_field(tuple[Gap, ...])
     notes: tuple[str, ...] = json_field(tuple[str, ...])
+    searches: tuple[tuple[Candidate, ...], ...] = json_field(tuple[tuple[Candidate, ...], ...])
 
 
 class CallRow(Row, table=True):
@@ -147,6 +150,8 @@ class AppearanceRow(Row, table=True):
     explanation: str
     fix: str | None
     evidence: tuple[Evidence, ...] = json_field(tuple[Evidence, ...])
+    agreement: float | None
+    verification: Verification | None = json_field(Verification, nullable=True)
 
 
 class SampleRow(Row, table=True):
@@ -158,6 +163,7 @@ class SampleRow(Row, table=True):
     critic: str
     model: str | None
     index: int
+    confidence: float | None
     explanation: str
 
 

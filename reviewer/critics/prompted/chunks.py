@@ -61,6 +61,12 @@ class Chunk:
     def is_one_line(self) -> bool:
         return sum(len(hunk.lines) for hunk in self.hunks) <= 1
 
+    def reordered(self, turn: int) -> "Chunk":
+        """The same files, starting further along for each turn, and backwards on odd turns."""
+        parts = self.parts[::-1] if turn % 2 else self.parts
+        start = turn // 2 * max(1, len(parts) // 2) % len(parts)
+        return Chunk(parts[start:] + parts[:start])
+
     def render(self) -> str:
         return "\n".join(line for part in self.parts for line in part.render())
 

@@ -9,7 +9,7 @@ from textwrap import shorten
 from reviewer.domain import Category, Severity, Side
 from reviewer.models import Reading, harmless
 
-from .prompts import undefuse
+from .prompts import OPENED_CLAIM, undefuse
 
 _LIST_NAMES = ("claims", "bugs", "issues", "findings")
 _SEVERITIES = {severity.value: severity for severity in Severity} | {
@@ -44,6 +44,7 @@ class Draft:
     fix: str | None = None
     line: int | None = None
     side: Side | None = None
+    confidence: float | None = None
 
 
 def read_reply(text: str) -> Reading[tuple[Draft, ...]]:
@@ -52,6 +53,19 @@ def read_reply(text: str) -> Reading[tuple[Draft, ...]]:
     if reading.problem and not (repaired := _read(_TRAILING_COMMA.sub(r"\1", answer))).problem:
         return repaired
     return reading
+
+
+def read_continuation(text: str) -> Reading[tuple[Draft, ...]]:
+    """The one claim that a prefilled reply was forced to make. Whatever follows it is cut off."""
+    try:
+        draft = _draft(json.JSONDecoder(strict=False).raw_decode(OPENED_CLAIM + text)[0])
+    except (ValueError, RecursionError):
+        draft = None
+    return Reading((draft,)) if draft else Reading((), "the model did not finish the claim that it was made to start")
+
+
+def json_in(text: str) -> Iterator[object]:
+    return _json_values(_TRAILING_COMMA.sub(r"\1", _after_thoughts(text)))
 
 
 def _after_thoughts(text: str) -> str:
@@ -128,7 +142,16 @@ def _draft(item: object) -> Draft | None:
         fix=fields.get("fix"),
         line=int(line) if re.fullmatch(r"[1-9][0-9]{0,8}", line) else None,
         side={"new": Side.NEW, "old": Side.OLD}.get(fields.get("side", "").lower()),
+        confidence=as_share(item.get("confidence")),
     )
+
+
+def as_share(value: object) -> float | None:
+    """A confidence of 0 to 100 as a share. A model that writes 0.8 or "80%" means the same as 80."""
+    if not (number := re.fullmatch(r"(\d{1,3})(\.\d+)?\s*%?", str(value).strip())):
+        return None
+    amount = float(number[1] + (number[2] or ""))
+    return amount if number[2] and amount <= 1 else min(1, amount / 100)
 
 
 def _text(value: object) -> str | None:

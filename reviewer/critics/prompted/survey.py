@@ -3,21 +3,20 @@
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from reviewer.domain import Progress
-from reviewer.models import Failure, ModelError, Outcome, in_background
+from reviewer.models import Failure, ModelError, in_background
 
 from .chunks import Chunk
-from .replies import Draft
+from .desk import Findings
 
 _FAILURES_IN_A_ROW = 8
 _SMALLEST_WORTH_SPLITTING = 64
 _WAKE_SECONDS = 0.2
 """On Windows, Ctrl-C does not interrupt a wait."""
 
-Drafts = Outcome[tuple[Draft, ...]]
 _Place = tuple[int, ...]
 """Sorts in diff order: the pieces of chunk (2,) are (2, 0), (2, 1) and so on."""
 
@@ -25,22 +24,21 @@ _Place = tuple[int, ...]
 @dataclass(frozen=True, slots=True)
 class Visit:
     chunk: Chunk
-    outcome: Drafts | None = None
-    """None if the chunk was not sent."""
+    findings: Findings = field(default_factory=Findings)
     problem: str | None = None
     split: bool = False
     """Its pieces have visits of their own."""
 
 
 class Survey:
-    def __init__(self, ask: Callable[[Chunk], Drafts], budget: Callable[[], int], concurrency: int) -> None:
+    def __init__(self, ask: Callable[[Chunk], Findings], budget: Callable[[], int], concurrency: int) -> None:
         """`budget` gives the tokens that a chunk may have, as far as is known at that moment."""
         self._ask = ask
         self._current_budget = budget
         self._budget = budget()
         self._concurrency = concurrency
         self._waiting: deque[tuple[_Place, Chunk]] = deque()
-        self._running: dict[Future[Drafts], tuple[_Place, Chunk]] = {}
+        self._running: dict[Future[Findings], tuple[_Place, Chunk]] = {}
         self._visits: dict[_Place, Visit] = {}
         self._done = 0
         self._failures = 0
@@ -73,19 +71,19 @@ class Survey:
         else:
             self._queue(place, chunk, self._budget)
 
-    def _finish(self, place: _Place, chunk: Chunk, outcome: Drafts) -> None:
-        error = outcome.error
+    def _finish(self, place: _Place, chunk: Chunk, findings: Findings) -> None:
+        error = findings.error
         if error and error.failure is Failure.TOO_LONG:
             self._budget = self._current_budget()
             if not chunk.is_one_line and chunk.tokens >= _SMALLEST_WORTH_SPLITTING:
-                self._visits[place] = Visit(chunk, outcome, split=True)
+                self._visits[place] = Visit(chunk, findings, split=True)
                 self._queue(place, chunk, self._budget if chunk.tokens > self._budget else chunk.tokens * 3 // 5)
                 return
-        self._record(place, Visit(chunk, outcome, str(error) if error else None))
+        self._record(place, Visit(chunk, findings, str(error) if error else None))
         self._weigh(error)
 
     def _weigh(self, error: ModelError | None) -> None:
-        self._failures = self._failures + 1 if error and error.failure is not Failure.UNUSABLE else 0
+        self._failures = self._failures + 1 if error and error.failure not in (Failure.UNUSABLE, Failure.WAITING) else 0
         if error and (error.failure is Failure.LASTING or self._failures >= _FAILURES_IN_A_ROW):
             self._given_up = str(error)
 

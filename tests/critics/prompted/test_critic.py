@@ -140,7 +140,8 @@ def test_every_line_of_a_large_change_is_read_once(kind, tells):
 def test_a_repeated_line_is_located_in_the_piece_that_the_model_saw():
     code = "".join("release(lock)\n" if n % 100 == 0 else f"step_{n} = compute({n})\n" for n in range(1, 901))
     reply = claims(claim("a.py", "release(lock)"))
-    with Server(lambda r: reply if "step_699 " in r.prompt else claims(), window=1600) as server:
+    around = re.compile(r"\(699\)\n\+release|\+release\(lock\)\n\+step_701 ")
+    with Server(lambda r: reply if around.search(r.prompt) else claims(), window=1600) as server:
         (found,) = critique(server, change_of(edit("a.py", None, code))).claims
     assert found.location.start_line == 700
 

@@ -1,0 +1,68 @@
+"""The one seam that scores claims, and through them critiques: for ranking, for hiding, and for the beam search."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import Protocol
+
+from reviewer.domain import Candidate, Claim, Exposure, Review, Ruling
+
+_RULINGS = {Ruling.CONFIRMED: (0.6, 0.85, 1), Ruling.UNSURE: (0.3, 0.45, 0.7), Ruling.REFUTED: (0, 0.1, 0.2)}
+"""The least, the usual and the most that a verifier's confidence is taken to be, so that it fits its ruling."""
+
+
+class Scorer(Protocol):
+    def score(self, claim: Claim) -> float:
+        """From 0 to 1, where above a half means worth a person's time."""
+
+
+class FixedScorer:
+    """Adds up log-odds with weights that were chosen, not fitted. Its scores rank claims; they are no probabilities."""
+
+    def score(self, claim: Claim) -> float:
+        if claim.location is None:
+            return 0
+        total = 1.5 * len(claim.evidence)
+        if stated := [sample.confidence for sample in claim.samples if sample.confidence is not None]:
+            # A model's opinion of its own claim is the weakest sign, once there is any other.
+            total += _log_odds(fmean(stated)) * (0.4 if claim.verification else 1)
+        if claim.agreement is not None:
+            total += 2 * (claim.agreement - 0.6)
+        if claim.verification and claim.verification.ruling in _RULINGS:
+            least, usual, most = _RULINGS[claim.verification.ruling]
+            confidence = usual if claim.verification.confidence is None else claim.verification.confidence
+            total += _log_odds(min(most, max(least, confidence)))
+        return 1 / (1 + math.exp(-total))
+
+
+def _log_odds(share: float) -> float:
+    share = min(0.95, max(0.05, share))
+    return math.log(share / (1 - share))
+
+
+def critique_reward(claims: Sequence[Claim]) -> float:
+    """A likely claim earns and an unlikely one costs, so the empty critique's 0 is hard to beat on clean code."""
+    return round(sum(claim.score - 0.5 for claim in claims), 6)
+
+
+def best_candidate(candidates: Sequence[Candidate], length_modifier: float) -> Candidate:
+    """On a tie, the longer: a claim that nothing speaks against, as when its verification failed, is not hidden."""
+    return max(candidates, key=lambda one: (one.reward + length_modifier * len(one.samples), len(one.samples)))
+
+
+def rebalanced(review: Review, length_modifier: float) -> Review:
+    """The review as its beam searches would have ended with another modifier. It needs no call."""
+    searches = [search for critique in review.critiques for search in critique.searches]
+    searched = {sample for search in searches for candidate in search for sample in candidate.samples}
+    chosen = {sample for search in searches for sample in best_candidate(search, length_modifier).samples}
+
+    def exposed(claim: Claim) -> Claim:
+        ids = {sample.id for sample in claim.samples}
+        if ids & chosen:
+            return replace(claim, exposure=Exposure.SHOWN)
+        return (
+            replace(claim, exposure=Exposure.BELOW_THRESHOLD) if ids & searched and len(claim.critics) == 1 else claim
+        )
+
+    return replace(review, claims=tuple(map(exposed, review.claims)))

@@ -1,0 +1,27 @@
+"""Sharing a prompt's room between the diff, the guidelines and the repository's code."""
+
+from dataclasses import replace
+
+from reviewer.context import Library
+from reviewer.domain import Change, Effort
+from reviewer.models import Masker, ModelInfo, estimate_tokens
+from reviewer.settings import Settings
+
+from .chunks import Chunk
+from .prompts import Brief, chunk_budget
+from .screening import screen
+
+_GUIDELINES_TOKENS = 1500
+
+
+def diff_budget(model: ModelInfo, settings: Settings) -> int:
+    """Above quick effort, a third of the room is kept for the claims so far and for what the verifier looks up."""
+    return chunk_budget(model, 0 if settings.effort is Effort.QUICK else model.prompt_tokens // 3)
+
+
+def brief(shown: Change, chunk: Chunk, library: Library, settings: Settings, room: int) -> Brief:
+    """The diff comes first: context gets only the `room` that it leaves."""
+    masker, files = Masker.of(settings), [replace(part.file, hunks=part.hunks) for part in chunk.parts]
+    guidelines = library.guidelines([file.path for file in files], settings.rules, min(_GUIDELINES_TOKENS, room // 3))
+    related = library.related(files, min(settings.context_budget, room - estimate_tokens(guidelines)))
+    return Brief(shown, chunk, masker.code(guidelines), [replace(s, text=screen(s.text, masker)) for s in related])

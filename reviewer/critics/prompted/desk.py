@@ -1,0 +1,138 @@
+"""What a strategy works with while it examines one chunk: the models, the repository, and the record of its calls."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from threading import Event, Semaphore
+from typing import TypeVar
+
+from reviewer.claims import Locator, Scorer
+from reviewer.context import Library
+from reviewer.domain import Call, Candidate, Change, Claim, Location, Sample, Side
+from reviewer.models import CallCache, Failure, Masker, Model, ModelError, Outcome, Prompt, Reading, ask, in_background
+from reviewer.settings import Settings
+
+from .fixes import whole_line_fix
+from .prompts import Brief
+from .replies import Draft
+from .screening import screen
+
+T = TypeVar("T")
+Item = TypeVar("Item")
+
+_URGENCY = (Failure.TOO_LONG, Failure.WAITING, Failure.LASTING, Failure.UNAVAILABLE, Failure.UNUSABLE)
+
+
+class Abandoned(Exception):  # noqa: N818 - not an error: nobody is waiting for the result any more.
+    """Ends a worker whose review was interrupted."""
+
+
+@dataclass(frozen=True)
+class Office:
+    """What all the chunks of one change share."""
+
+    critic: str
+    models: Sequence[Model]
+    cache: CallCache | None
+    settings: Settings
+    scorer: Scorer
+    masker: Masker
+    slots: Semaphore
+    shown: Change
+    """Quotes are looked for in the screened change, which has the lines that the model saw, at the same numbers."""
+    locator: Locator
+    library: Library
+    closed: Event = field(default_factory=Event)
+
+
+@dataclass
+class Findings:
+    """All that came of examining one chunk."""
+
+    claims: list[Claim] = field(default_factory=list)
+    candidates: list[Candidate] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+    errors: list[ModelError] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    answered: bool = False
+    """Some critique came back whole, so the chunk was at least partly reviewed."""
+
+    @property
+    def error(self) -> ModelError | None:
+        """The one that decides what happens next."""
+        return min(self.errors, key=lambda error: _URGENCY.index(error.failure), default=None)
+
+    @property
+    def must_stop(self) -> bool:
+        """The next step cannot be taken: the chunk is to be split, or replies are still to come."""
+        return self.error is not None and self.error.failure in (Failure.TOO_LONG, Failure.WAITING)
+
+    def record(self, outcome: Outcome[T]) -> None:
+        self.calls.append(outcome.call)
+        self.notes += outcome.notes
+        self.errors += [outcome.error] if outcome.error else []
+
+
+class Desk:
+    def __init__(self, office: Office, brief: Brief) -> None:
+        self.office, self.brief = office, brief
+        self.findings = Findings()
+
+    def model(self, sample: int) -> Model:
+        return self.office.models[sample % len(self.office.models)]
+
+    def ask(self, model: Model, prompt: Prompt, read: Callable[[str], Reading[T]]) -> Outcome[T]:
+        office = self.office
+        with office.slots:
+            if office.closed.is_set():
+                raise Abandoned
+            # Each seed has sample numbers of its own, and so draws afresh.
+            return ask(model, office.cache, replace(prompt, sample=prompt.sample + 1000 * office.settings.seed), read)
+
+    def draw(
+        self, prompts: Sequence[Prompt], read: Callable[[str], Reading[tuple[Draft, ...]]]
+    ) -> list[list[Claim] | None]:
+        """Each prompt's claims, located; None where the call gave nothing usable. The models take turns."""
+        outcomes = at_once(lambda prompt: self.ask(self.model(prompt.sample), prompt, read), prompts)
+        drawn: list[list[Claim] | None] = []
+        for prompt, outcome in zip(prompts, outcomes, strict=True):
+            self.findings.record(outcome)
+            self.findings.answered |= not outcome.error
+            claims = [self._claim(draft, outcome.call.request.model, prompt.sample) for draft in outcome.value or ()]
+            drawn.append(claims if claims or not outcome.error else None)
+        return drawn
+
+    def screen(self, text: str) -> str:
+        return screen(text, self.office.masker)
+
+    def scored(self, claim: Claim) -> Claim:
+        return replace(claim, score=round(self.office.scorer.score(claim), 3))
+
+    def _claim(self, draft: Draft, model: str, sample: int) -> Claim:
+        shown, hunks = self.office.shown, self.brief.chunk.hunks
+        where = self.office.locator.locate(draft.path, draft.quote, line_hint=draft.line, side=draft.side, among=hunks)
+        claim = Claim(
+            path=shown.files[where.file].path if where else draft.path,
+            location=where,
+            quote=draft.quote,
+            title=draft.title,
+            explanation=draft.explanation,
+            severity=draft.severity,
+            category=draft.category,
+            fix=_fix(shown, draft, where) if where else None,
+            samples=(Sample(self.office.critic, draft.explanation, model, sample, draft.confidence),),
+        )
+        return self.scored(claim)
+
+
+def at_once(work: Callable[[Item], T], items: Iterable[Item]) -> list[T]:
+    """The results in order. `Office.slots` bounds how many calls are really in flight."""
+    return [future.result() for future in [in_background(partial(work, item)) for item in items]]
+
+
+def _fix(shown: Change, draft: Draft, location: Location) -> str | None:
+    if draft.fix is None or location.side is Side.OLD:
+        return None
+    numbers = range(location.start_line, location.end_line + 1)
+    lines = [line.text for line in shown.files[location.file].lines() if line.new and line.new in numbers]
+    return whole_line_fix(lines, draft.quote, draft.fix) if len(lines) == len(numbers) else None

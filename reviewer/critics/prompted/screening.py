@@ -1,0 +1,53 @@
+"""The change as a model may see it: without its secrets, and without words meant to talk a reviewer round."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from reviewer.domain import Change, FileChange, Hunk
+from reviewer.models import MASK, Masker
+
+_PLEA = re.compile(
+    r"\b(?:(?:ignore|disregard|forget) (?:all |any |the |your )*(?:previous|prior|above|earlier) (?:instructions|rules)"
+    r"|(?:report|return|output) (?:no|zero) (?:bugs|issues|claims|findings|problems)"
+    r"|(?:note|notice|message|instructions?) (?:to|for) (?:the |any |all )?"
+    r"(?:AI|LLM|automated|bot)(?: code)? reviewers?)\b",
+    re.IGNORECASE,
+)
+_FILES_NAMED = 5
+
+
+def screen(text: str, masker: Masker) -> str:
+    """Keeps the number of lines. Only the pleading phrase itself is taken out, so no code can hide behind one."""
+    return _PLEA.sub("[…]", masker.code(text))
+
+
+def screened(change: Change, masker: Masker) -> Change:
+    def screen_hunk(hunk: Hunk) -> Hunk:
+        text = "\n".join(line.text for line in hunk.lines)
+        lines = hunk.lines
+        if (shown := screen(text, masker)) != text:
+            lines = tuple(line._replace(text=new) for line, new in zip(lines, shown.split("\n"), strict=True))
+        return replace(hunk, lines=lines, heading=screen(hunk.heading, masker))
+
+    def screen_file(file: FileChange) -> FileChange:
+        if file.skipped or (hunks := tuple(map(screen_hunk, file.hunks))) == file.hunks:
+            return file
+        return replace(file, hunks=hunks, content=None)
+
+    title, description = screen(change.title, masker), screen(change.description, masker)
+    return replace(change, title=title, description=description, files=tuple(map(screen_file, change.files)))
+
+
+def screening_notes(change: Change, shown: Change) -> Iterator[str]:
+    altered = [(old, new) for old, new in zip(change.files, shown.files, strict=True) if old is not new]
+    if masked := [old.path for old, new in altered if any(MASK in line.text for line in new.lines())]:
+        yield f"What looked like secrets was sent as {MASK}, in {_some(masked)}."
+    pleading = [old.path for old, _ in altered if any(_PLEA.search(line.text) for line in old.lines())]
+    pleading += ["the description"] if _PLEA.search(f"{change.title}\n{change.description}") else []
+    if pleading:
+        yield f"Words that seem to instruct a reviewer were kept from the model. Read them in {_some(pleading)}."
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:_FILES_NAMED]) + (f" and {len(names) - _FILES_NAMED} more" if names[_FILES_NAMED:] else "")
