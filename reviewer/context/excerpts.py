@@ -7,9 +7,11 @@ from .source import Source
 
 _WHOLE_FUNCTION = 80
 _WHOLE_DEFINITION = 30
+_ALWAYS_WHOLE = 6
 _WHOLE_CALLER = 16
 _SIGNATURE = 12
 _DOC = 8
+_WHOLE_DOC = 25
 _MEMBERS = 12
 
 Options = list[Iterable[int]]
@@ -24,30 +26,38 @@ def function_around(source: Source, line: int) -> Definition | None:
 
 def enclosing(source: Source, holder: Definition | None, lines: Sequence[int]) -> Options:
     if holder is None:
-        return [_near(lines, 15, 15), _near(lines, 7, 7)]
+        return [_near(lines, by, by) for by in ((8, 5) if source.outline.code else (15, 7))]
     owners = [each.signature.start for each in source.outline.around(holder.signature.start) if each.name]
-    whole = [*owners, *holder.lines]
-    wide, narrow = ({*owners, *_head(holder), *_near(lines, by, by // 2) & {*holder.lines}} for by in (30, 12))
+    inside = {*holder.lines}
+    if holder.role is Role.VALUE:
+        return [_near(lines, 5, 5) & inside | {holder.signature.start}, holder.signature[:1]]
+    if holder.role is Role.TYPE:
+        return [{*holder.signature[:_SIGNATURE], *_near(lines, 8, 8) & inside}, holder.signature[:1]]
+    head, body = [*owners, *_head(holder)], range(holder.doc_end + 1, holder.end + 1)
+    wide, narrow = ({*head, *_near(lines, by, by // 2) & inside} for by in (30, 12))
     shorter: Options = [wide, narrow, holder.signature[:_SIGNATURE]]
-    if holder.role is not Role.FUNCTION:
-        return shorter[1:]
-    return [whole, *shorter] if len(holder.lines) <= _WHOLE_FUNCTION else shorter
+    doc = range(holder.signature.stop, body.start)[:_WHOLE_DOC]
+    return [[*head, *doc, *body], *shorter] if len(body) <= _WHOLE_FUNCTION else shorter
 
 
 def defining(source: Source, definition: Definition) -> Options:
     head = _head(definition)
-    if len(definition.lines) <= _WHOLE_DEFINITION:
-        return [definition.lines, head] if definition.role is not Role.VALUE else [definition.lines]
-    body = range(definition.doc_end + 1, definition.end + 1)
+    whole: Options = [definition.lines] if len(definition.lines) <= _WHOLE_DEFINITION else []
+    if len(definition.lines) <= _ALWAYS_WHOLE:
+        return whole
     if definition.role is Role.FUNCTION:
-        return [head]
+        return [*whole, head]
+    # The head of a type or a table says little without its first members.
+    body = range(definition.doc_end + 1, definition.end + 1)
     methods = [each for each in source.outline.definitions if each.role is Role.FUNCTION and each.end in body]
     fields = range(body.start, min((each.top for each in methods), default=body.stop))[:_MEMBERS]
     constructors = [each for each in methods if is_constructor(each) and each.owner == definition.name]
-    return [[*head, *fields, *(constructors[0].signature[:_SIGNATURE] if constructors else ())], head]
+    return [*whole, [*head, *fields, *(constructors[0].signature[:_SIGNATURE] if constructors else ())]]
 
 
 def calling(source: Source, line: int) -> Options:
+    if line in source.outline.import_lines:
+        return [[line]]
     holder = function_around(source, line)
     if holder is None:
         return [_near([line], 1, 3), [line]]

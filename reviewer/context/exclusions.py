@@ -7,18 +7,19 @@ from functools import cached_property
 from pathspec import GitIgnoreSpec
 
 from reviewer.changes.skipping import with_skip_reason
-from reviewer.domain import Change, FileChange, FileStatus, Hunk, InputError, language_of
+from reviewer.domain import Change, FileChange, FileStatus, Hunk, InputError
 
 _SECRET = re.compile(
     r"""(?:^|/)(?:
         \.env(?:rc|[._-][^/]*)? | [._](?:netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|s3cfg|boto)
-      | id_(?:rsa|dsa|ecdsa|ed25519)[^/]* | kubeconfig | wp-config\.php | local_settings\.py
+      | id_(?:rsa|dsa|ecdsa|ed25519)[^/]* | kubeconfig | wp-config\.php | (?:local_settings|secrets)\.py
     )$ | (?:^|/)\.(?:ssh|aws|gnupg|kube|docker|env)/
     | \.(?:env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|asc|ovpn|tfvars(?:\.json)?|tfstate(?:\.backup)?)$""",
     re.VERBOSE | re.IGNORECASE,
 )
 # Code with such a name handles secrets. Data with such a name holds them.
-_SECRET_DATA = re.compile(r"(?<![a-z])(?:secrets?|credentials?|passwords?|service[-_]?account)(?![a-z])", re.IGNORECASE)
+_SECRET_NAME = re.compile(r"(?<![a-z])(?:secrets?|credentials?|passwords?|service[-_]?account)(?![a-z])", re.IGNORECASE)
+_DATA = re.compile(r"(?:^|/)\.?[^/.]*$|\.(?:json|ya?ml|toml|ini|cfg|conf|properties|xml|txt|csv|enc)$", re.IGNORECASE)
 _MARK = re.compile(r"^(\S+)[ \t].*(?<!\S)linguist-(?:generated|vendored)(?:=true)?(?!\S)", re.MULTILINE)
 
 
@@ -59,4 +60,4 @@ def matcher(patterns: Sequence[str], setting: str) -> Callable[[str], bool]:
 
 
 def _holds_secrets(path: str) -> bool:
-    return bool(_SECRET.search(path) or (_SECRET_DATA.search(path) and not language_of(path)))
+    return bool(_SECRET.search(path) or (_SECRET_NAME.search(path) and _DATA.search(path)))

@@ -50,7 +50,7 @@ GRAMMARS = {
         functions="function_declaration method_declaration func_literal",
         types="type_spec",
         values="const_spec var_spec",
-        imports="import_declaration",
+        imports="import_spec",
         prose="comment interpreted_string_literal raw_string_literal",
     ),
     Language.JAVA: Grammar(

@@ -28,8 +28,8 @@ class Library:
 
     def related(self, files: Sequence[FileChange], budget: int) -> list[Snippet]:
         """Code that helps to judge these hunks, most useful first. The budget covers headings and line numbers too."""
-        finder = Finder(self._shelf)
         shown = {(file.path, line.new) for file in files for line in file.lines() if line.new}
+        finder = Finder(self._shelf, shown)
         return pack([finder.wishes(file) for file in files], shown, budget)
 
     def guidelines(self, paths: Sequence[str], rules: Sequence[PathRule], budget: int) -> str:

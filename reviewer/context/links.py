@@ -29,7 +29,9 @@ class Link(IntEnum):
 
     SAME_FILE = 0
     IMPORTED = 1
-    NAME_ONLY = 2
+    PACKAGE = 2
+    """Imported from a package that holds the file, and may well hand its names on."""
+    NAME_ONLY = 3
 
 
 def link(user: Source, use: Use, home: Source, definition: Definition) -> Link | None:
@@ -42,15 +44,12 @@ def link(user: Source, use: Use, home: Source, definition: Definition) -> Link |
     if use.receiver and use.receiver == (definition.owner or home.module):
         return Link.IMPORTED
     if not definition.owner:
-        # A package may hand on its modules' names, and be imported under another.
-        package = home.path.partition("/")[0] if home.folder else home.module
-        is_module = use.receiver in user.outline.imported and {package, home.module} & user.outline.imported
-        return Link.NAME_ONLY if is_module and use.name not in _COMMON else None
+        return _through(user, use.receiver, home) if user.family is not Language.GO else None
     if use.name in _COMMON or use.name.startswith("__") or definition.role is Role.VALUE:
         return None
-    if definition.owner in user.text or home.module in user.outline.imported:
+    if re.search(rf"{re.escape(definition.owner)}\b", user.text):
         return Link.IMPORTED
-    is_foreign = use.receiver in user.outline.imported or use.receiver in _SELVES or use.name.startswith("_")
+    is_foreign = use.receiver in user.outline.imports or use.receiver in _SELVES or use.name.startswith("_")
     return Link.NAME_ONLY if use.is_call and not is_foreign else None
 
 
@@ -66,7 +65,7 @@ def may_define(source: Source, name: str) -> bool:
             return True
         if source.language is not Language.PYTHON and (
             after.startswith(("= ", ": function", ": (", ": async"))
-            or (after.startswith(("(", "<")) and _TYPED.fullmatch(before))
+            or (after.startswith(("(", "<")) and _TYPED.fullmatch(re.split("[{};]", before)[-1]))
         ):
             return True
     return False
@@ -82,21 +81,24 @@ def _fits_at_home(user: Source, use: Use, definition: Definition) -> bool:
 
 
 def _bare(user: Source, home: Source, definition: Definition) -> Link | None:
-    imported = user.outline.imported
     is_neighbour = user.folder == home.folder
     if user.family is Language.C:
         if definition.owner and definition.owner not in user.text:
             return None
-        return Link.IMPORTED if home.module in imported else Link.NAME_ONLY
-    if user.family is Language.JAVA:
-        is_visible = home.module in imported or (is_neighbour and home.module in user.text)
-        return Link.IMPORTED if is_visible and (not definition.owner or definition.name in imported) else None
-    if definition.owner:
-        return None
-    if user.family is Language.GO:
-        return Link.IMPORTED if is_neighbour else None
-    if home.module in imported and (definition.name in imported or "*" in imported):
+        return Link.IMPORTED if user.outline.imports_from(home.module) else Link.NAME_ONLY
+    if user.family in (Language.GO, Language.JAVA) and is_neighbour and not definition.owner:
         return Link.IMPORTED
-    # A package hands on its modules' names. Where none of its folders is named, the import is of something else.
-    is_handed_on = is_neighbour or user.family is not Language.PYTHON or not imported.isdisjoint(home.folder.split("/"))
-    return Link.NAME_ONLY if definition.name in imported and is_handed_on else None
+    if user.family is Language.GO or (definition.owner and user.family is not Language.JAVA):
+        return None
+    return _through(user, definition.name if definition.name in user.outline.imports else "*", home)
+
+
+def _through(user: Source, name: str, home: Source) -> Link | None:
+    """Whether the statement that imports this name leads to `home`."""
+    words = user.outline.imports.get(name, frozenset())
+    if home.module in words:
+        return Link.IMPORTED
+    if not words.isdisjoint(home.folder.split("/")):
+        return Link.PACKAGE
+    # An index, an alias or a crate's root can stand between the two, and Python's imports have none of these.
+    return Link.NAME_ONLY if words and name != "*" and user.family is not Language.PYTHON else None

@@ -1,8 +1,8 @@
 """What a file defines and uses. Only plain values leave here, since a syntax tree belongs to one thread."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ MAX_PARSED_CHARACTERS = 400_000
 WORD = re.compile(r"(?<![\w$])(?!\d)[\w$]+")
 _USE = re.compile(r"(?<![\w$])(?!\d)(?P<name>[\w$]+)(?P<call>(?=!?\(|(?:::)?<[\w ,.]{1,60}>\())?")
 _RECEIVER = re.compile(r"([\w$]*)(?:(?<!\.)[?!]?\.|->|::)$")
+_MODULE = re.compile(r"""^from\s+\S+|\bfrom\s*["'].*|\brequire\([^)]*\)""")
 _PREAMBLE = re.compile(r"\s*(?:@|//|/\*|\*[ /]|\*$|#[ \[:]|template\b)")
 _NAMING_PARENTS = {
     "variable_declarator": "name",
@@ -64,11 +65,14 @@ class Use(NamedTuple):
 @dataclass(frozen=True)
 class Outline:
     definitions: tuple[Definition, ...] = ()
-    imported: frozenset[str] = frozenset()
-    """Every word in the file's imports, and "*" if one imports everything."""
+    imports: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """For each imported name, the words of the statements that import it. A wildcard is the name "*"."""
     import_lines: frozenset[int] = frozenset()
     code: tuple[str, ...] = ()
     """The lines, less their comments and strings."""
+
+    def imports_from(self, module: str) -> bool:
+        return any(module in words for words in self.imports.values())
 
     def named(self, name: str) -> list[Definition]:
         return [definition for definition in self.definitions if definition.name == name]
@@ -76,6 +80,13 @@ class Outline:
     def around(self, line: int) -> list[Definition]:
         """Outermost first."""
         return [each for each in self.definitions if each.signature.start <= line <= each.end]
+
+    def is_parameter(self, use: Use, line: int) -> bool:
+        """Whether a function around this line has the name in its signature, where it hides any other meaning."""
+        functions = (each for each in self.around(line) if each.role is Role.FUNCTION and each.name != use.name)
+        signatures = (self.code[at - 1] for each in functions for at in each.signature)
+        is_variable = use.receiver is None and not use.is_call and use.name.islower()
+        return is_variable and any(use.name in WORD.findall(text) for text in signatures)
 
     def uses(self, line: int) -> list[Use]:
         code = self.code[line - 1][:_MAX_SCANNED_CHARACTERS] if 1 <= line <= len(self.code) else ""
@@ -101,10 +112,8 @@ def outline(text: str, language: Language | None) -> Outline:
             imports.append(node)
         elif definition := _definition(node, grammar, lines):
             definitions.append(definition)
-    imported = frozenset(word for node in imports for word in re.findall(r"[\w$]+|\*", node.text()))
-    stems = frozenset(word for node in imports for word in re.findall(r"[\w-]+", node.text()))
     import_lines = frozenset(line for node in imports for line in range(_first(node), _last(node) + 1))
-    return Outline(tuple(definitions), imported | stems, import_lines, tuple(_without(prose, text).split("\n")))
+    return Outline(tuple(definitions), _bindings(imports), import_lines, tuple(_without(prose, text).split("\n")))
 
 
 def _definition(node: SgNode, grammar: Grammar, lines: list[str]) -> Definition | None:
@@ -166,6 +175,16 @@ def _owner(node: SgNode, holders: list[SgNode], grammar: Grammar) -> str:
 def _words(node: SgNode | None) -> list[str]:
     """The names in a node, up to any type parameters."""
     return WORD.findall(re.split(r"[<\[]", node.text())[0]) if node else []
+
+
+def _bindings(imports: Iterable[SgNode]) -> dict[str, frozenset[str]]:
+    bindings: dict[str, frozenset[str]] = {}
+    for node in imports:
+        text = node.text()
+        words = frozenset([*WORD.findall(text), *re.findall(r"[\w-]+", text)])
+        for name in re.findall(r"[\w$]+|\*(?! as )", _MODULE.sub("", text)):
+            bindings[name] = bindings.get(name, frozenset()) | words
+    return bindings
 
 
 def _is_required(node: SgNode) -> bool:

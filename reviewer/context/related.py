@@ -1,6 +1,6 @@
 """What is worth showing beside a changed file, in order of use."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
@@ -16,8 +16,10 @@ from .source import Source, distance
 MAX_PARSED_FILES = 80
 MAX_NAMES = 100
 MAX_CHANGED_DEFINITIONS = 12
+_ENCLOSING_FIRST = 3
 _FILES_PER_NAME = 6
 _MANY_DEFINITIONS = 3
+_CALLERS_PER_FILE = 2
 _CALLERS = {Rank.AT_RISK: 4, Rank.CALLER: 2, Rank.TEST: 2}
 
 
@@ -30,10 +32,17 @@ class Edited(NamedTuple):
     is_gone: bool = False
 
 
+class Site(NamedTuple):
+    user: Source
+    line: int
+    use: Use
+
+
 class Finder:
     """Serves one chunk. It counts the files it looks into, cached or not, so that its answer is always the same."""
 
-    def __init__(self, shelf: Shelf) -> None:
+    def __init__(self, shelf: Shelf, shown: Container[tuple[str, int]]) -> None:
+        self._shown = shown
         self._shelf = shelf
         self._parsed: set[str] = set()
 
@@ -42,15 +51,16 @@ class Finder:
             return
         source = self._shelf.source(file.path) or Source(file.path, "")
         touched = _touched(file)
-        yield from _enclosing(source, touched)
+        enclosing = _enclosing(source, touched)
+        yield from islice(enclosing, _ENCLOSING_FIRST)
         edited = [*self._gone(file, source), *_edited(source, touched, file.added)]
         edited = sorted(edited, key=lambda each: each.rank)[:MAX_CHANGED_DEFINITIONS]
         at_risk = _mixed(self._callers(each, each.rank) for each in edited if each.rank is Rank.AT_RISK)
         callers = _mixed(self._callers(each, each.rank) for each in edited if each.rank is Rank.CALLER)
         tests = _mixed(self._callers(each, Rank.TEST) for each in edited)
         definitions = self._definitions(source, file.added or touched)
-        # Definitions are many, and get two turns in four.
-        yield from _mixed([chain(at_risk, callers), definitions, definitions, tests])
+        # A stream named twice gets two turns. A file of many hunks must still leave room for the rest.
+        yield from _mixed([chain(at_risk, callers), definitions, enclosing, definitions, tests, enclosing])
 
     def _gone(self, file: FileChange, source: Source) -> Iterator[Edited]:
         if not (removed := set(file.removed)):
@@ -59,7 +69,7 @@ class Finder:
         old = Source.of(self._shelf.changed.get(file.path, file), Side.OLD)
         kept = {(each.owner, each.name) for each in source.outline.definitions}
         for each in old.outline.definitions:
-            is_kept = (each.owner, each.name) in kept or each.name in source.outline.imported
+            is_kept = (each.owner, each.name) in kept or each.name in source.outline.imports
             if each.name and not each.is_local and each.signature.start in removed and not is_kept:
                 yield Edited(old, each, Rank.AT_RISK, is_gone=not self._is_moved(each))
 
@@ -76,6 +86,7 @@ class Finder:
             if line not in outline.import_lines
             for use in outline.uses(line)
             if len(use.name) > 1 and (use.is_call or use.receiver or _may_be_global(source, use.name))
+            if not outline.is_parameter(use, line)
         )
         # What is called matters most, then constants and types.
         for use in sorted(uses, key=lambda use: (not use.is_call, use.name.islower()))[:MAX_NAMES]:
@@ -87,7 +98,7 @@ class Finder:
         if own:
             return own if len(own) <= _MANY_DEFINITIONS else []
         homes = [each for each in self._others(user, use.name) if may_define(each, use.name)]
-        homes.sort(key=lambda each: each.module not in user.outline.imported)
+        homes.sort(key=lambda each: not user.outline.imports_from(each.module))
         found = [
             (strength, home, definition)
             for home in self._opened(homes)
@@ -111,13 +122,12 @@ class Finder:
         users = [each for each in [self._shelf.source(home.path), *others] if each]
         users = [each for each in users if each.is_test == (rank is Rank.TEST)]
         users.sort(key=lambda each: (home.module not in each.path, home.module not in each.text))
-        sites = (
-            (user, line, use)
-            for user in self._opened(users)
-            for line, use in islice(_sites(user, home, definition, is_unique, edited.is_gone), 2)
-        )
+        found = (_sites(user, home, definition, is_unique, edited.is_gone) for user in self._opened(users))
+        unseen = ((site for site in sites if (site.user.path, site.line) not in self._shown) for sites in found)
+        sites = chain.from_iterable(islice(sites, _CALLERS_PER_FILE) for sites in unseen)
         for user, line, use in islice(sites, _CALLERS[rank]):
-            verb = "tests" if rank is Rank.TEST else "calls" if use.is_call else "uses"
+            verb = "uses" if not use.is_call else "calls"
+            verb = "tests" if rank is Rank.TEST and not edited.is_gone else verb
             why = f"{verb} {name}" + (", which is removed" if edited.is_gone else "")
             yield Wish(user, rank, why, excerpts.calling(user, line))
 
@@ -152,9 +162,15 @@ def _enclosing(source: Source, touched: Sequence[int]) -> Iterator[Wish]:
         holder = excerpts.function_around(source, line) or next(reversed(source.outline.around(line)), None)
         held.setdefault(holder, []).append(line)
     for holder, lines in held.items():
-        if holder or not source.outline.definitions:
+        if holder or _is_loose_code(source, lines):
             why = "encloses the change" if holder else "surrounds the change"
             yield Wish(source, Rank.ENCLOSING, why, excerpts.enclosing(source, holder, lines))
+
+
+def _is_loose_code(source: Source, lines: Sequence[int]) -> bool:
+    """Whether lines outside any definition are more than imports and comments. Unparsed text always is."""
+    outline = source.outline
+    return not outline.code or any(outline.uses(line) for line in lines if line not in outline.import_lines)
 
 
 def _edited(source: Source, touched: Sequence[int], added: Sequence[int]) -> Iterator[Edited]:
@@ -168,9 +184,7 @@ def _edited(source: Source, touched: Sequence[int], added: Sequence[int]) -> Ite
         yield Edited(source, each, Rank.AT_RISK if is_reshaped else Rank.CALLER)
 
 
-def _sites(
-    user: Source, home: Source, definition: Definition, is_unique: bool, is_gone: bool
-) -> Iterator[tuple[int, Use]]:
+def _sites(user: Source, home: Source, definition: Definition, is_unique: bool, is_gone: bool) -> Iterator[Site]:
     """Where `user` uses the definition. A likeness of names counts only if nothing else has that name."""
     namesakes = user.outline.named(definition.name)
     if namesakes and user.path != home.path and any(each.owner == definition.owner for each in namesakes):
@@ -178,16 +192,24 @@ def _sites(
     for line in user.find(definition.name):
         if any(line in each.lines for each in namesakes) or (line in user.outline.import_lines and not is_gone):
             continue
-        for use in user.outline.uses(line):
-            strength = link(user, use, home, definition) if use.name == definition.name else None
-            if strength is not None and (is_unique or strength is not Link.NAME_ONLY):
-                yield line, use
+        uses = (use for use in user.outline.uses(line) if use.name == definition.name)
+        for use in sorted(uses, key=lambda use: not use.is_call):
+            strength = link(user, use, home, definition)
+            if (
+                strength is None
+                or (strength is Link.NAME_ONLY and not is_unique)
+                or user.outline.is_parameter(use, line)
+            ):
+                continue
+            # A mention outside any function, such as an export, shows nothing of how the name is used.
+            if use.is_call or is_gone or excerpts.function_around(user, line):
+                yield Site(user, line, use)
                 break
 
 
 def _may_be_global(source: Source, name: str) -> bool:
     """Most other words are keywords and local variables."""
-    return not name.islower() or name in source.outline.imported or bool(source.outline.named(name))
+    return not name.islower() or name in source.outline.imports or bool(source.outline.named(name))
 
 
 def _mixed(streams: Iterable[Iterator[Wish]]) -> Iterator[Wish]:
