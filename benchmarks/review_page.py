@@ -61,6 +61,7 @@ def key_delays(page: Page) -> list[float]:
         page.keyboard.press("a")
         page.wait_for_function(f"delays.length === {count}")
         page.wait_for_timeout(50)
+        expect(page.locator('.card[aria-current="true"]')).to_be_in_viewport(ratio=0.99)
     expect(page.locator(".judged")).to_have_text(f"{CLAIMS} of {CLAIMS} judged")
     expect(page.locator(".saving")).to_have_text("All saved", timeout=60_000)
     return page.evaluate("delays")

@@ -48,6 +48,16 @@ def test_side_by_side_with_more_context(page, app, store):
     expect(page.locator(".pair")).to_have_count(0)
 
 
+def test_the_next_claim_is_on_the_screen_though_the_lines_above_it_wrap(page, app, store):
+    files = [edit(f"{name}.txt", None, f"{'word ' * 100}\n" * 200) for name in "abc"]
+    claims = [claim_on(line, file=file) for file in range(3) for line in (1, 125)]
+    visit(page, app, stored(store, *claims, files=files))
+    for key in "jjjjjkkk":
+        page.keyboard.press(key)
+        page.evaluate("async () => { for (let i = 0; i < 8; i++) await new Promise(requestAnimationFrame) }")
+        expect(current(page)).to_be_in_viewport(ratio=0.99)
+
+
 def test_edits_comments_and_added_bugs_wait_in_the_outbox_and_end_up_in_the_markdown(page, app, store):
     review = stored(store, claim_on(50, fix="value_50 = 50"))
     page.route("**/_reviewer/events", lambda route: route.abort())

@@ -4,6 +4,8 @@ import { DECISIONS, REASONS, describeVerdict } from "./choices.js";
 import { claimParts } from "./claim.js";
 import { button, el, follow, keycap, make } from "./dom.js";
 
+const SETTLING_FRAMES = 4;
+
 export class Card {
   #comment;
 
@@ -50,11 +52,23 @@ export class Card {
 
   #reveal() {
     this.element.closest("details").open = true;
-    this.element.scrollIntoView({ block: "nearest" });
+    layOutAbove(this.element);
+    this.#scrollIntoView(SETTLING_FRAMES);
     // Focus that stayed in an earlier card would take Enter, and pull the cursor back when the window is returned to.
     const focused = this.element.getRootNode().activeElement;
     if (!focused || (focused.closest(".code") && !focused.closest("form"))) this.element.focus({ preventScroll: true });
   }
+
+  /** Lines that wrap take up their room only as they come near the screen, which may push the card off it. */
+  #scrollIntoView(frames) {
+    this.element.scrollIntoView({ block: "nearest" });
+    if (frames) requestAnimationFrame(() => this.element.ariaCurrent === "true" && this.#scrollIntoView(frames - 1));
+  }
+}
+
+function layOutAbove(card) {
+  const above = card.previousElementSibling;
+  if (above?.matches(".block")) above.style.contentVisibility = "visible";
 }
 
 function choiceButton({ value, key, label, meaning = "" }, onclick) {

@@ -4,7 +4,7 @@ import { el } from "./dom.js";
 import { gapBar } from "./gap.js";
 import { splitLines, unifiedLines } from "./rows.js";
 
-const LINES_PER_BLOCK = 100;
+const LINES_PER_BLOCK = 30;
 
 /** Emits "drawn" when its lines are new, and whatever sat among them has to be placed again. */
 export class FileDiff extends EventTarget {
