@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reviewer.changes import skip_matching
-from reviewer.critics import Panel
-from reviewer.domain import Change, InputError, Review, Status, digest
+from reviewer.critics import Panel, critic_names
+from reviewer.domain import Change, CriticName, Estimate, InputError, Review, Status, digest
 from reviewer.models import CallCache, Model
 from reviewer.review import Watcher, review_change, unwatched
 from reviewer.settings import CONFIG_NAME, Settings, complete_settings, read_config
@@ -46,20 +46,25 @@ class Workspace:
         if "store" in vars(self):
             self.store.close()
 
-    def prepare(self) -> None:
+    def prepare(self, given: Settings | None = None) -> None:
         """Build the critics now, so that a download or a bad setting shows before any work is queued."""
-        self._panel.critics(self.settings)
+        self._panel.critics(complete_settings(given) if given else self.settings)
 
     def ask_model(self, name: str | None = None) -> tuple[Model, CallCache | None]:
         """What `ask` needs, within the same batch and budget as the critics. Without a name, their model."""
         return self._panel.model(self.settings, name), self._panel.cache(self.settings)
 
-    def critique(self, change: Change, *, dry_run: bool = False, watcher: Watcher = unwatched) -> Review:
-        """Run the critics, unless it is a dry run. Only their calls are kept, in the cache."""
-        settings = complete_settings(self._given, _project_file(change))
+    def critique(
+        self, change: Change, *, dry_run: bool = False, watcher: Watcher = unwatched, given: Settings | None = None
+    ) -> Review:
+        """Run the critics, unless it is a dry run. Only their calls are kept, in the cache.
+
+        `given` takes the place of the workspace's own settings. The batch and the budget stay the same.
+        """
+        settings = complete_settings(given or self._given, _project_file(change))
         change = skip_matching(change, settings.skip)
         if dry_run:
-            return Review(change=change, effort=settings.effort)
+            return Review(change=change, effort=settings.effort, estimate=_estimate(change, settings))
         return review_change(change, self._panel.critics(settings), settings.effort, watcher)
 
     def review(self, change: Change, *, dry_run: bool = False, watcher: Watcher = unwatched) -> Review:
@@ -85,6 +90,15 @@ class Workspace:
         batch.note_stored(content, review.id)
         batch.settle()
         return review
+
+
+def _estimate(change: Change, settings: Settings) -> Estimate | None:
+    if CriticName.MODEL not in critic_names(settings):
+        return None
+
+    from reviewer.critics.prompted import estimate
+
+    return estimate(change, settings)
 
 
 def _detached(review: Review) -> Review:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from enum import IntEnum, StrEnum
 from typing import TYPE_CHECKING
 
-from reviewer.domain import LabelledReview, printable
+from reviewer.domain import LabelledReview, Review, printable
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -58,6 +58,7 @@ class ReviewPrinter:
     def __init__(self, form: ReviewFormat) -> None:
         self._form = form
         self._held: list[LabelledReview] = []
+        self._estimated: list[Review] = []
 
     def add(self, labelled: LabelledReview) -> None:
         from reviewer import reports
@@ -72,6 +73,8 @@ class ReviewPrinter:
                 tell(f"{reports.headline(labelled.review)}. {reports.critics_line(labelled.review)}.")
             case ReviewFormat.JSON | ReviewFormat.SARIF:
                 self._held.append(labelled)
+        if labelled.review.estimate:
+            self._estimated.append(labelled.review)
         if self._form is not ReviewFormat.TEXT or not sys.stdout.isatty():
             for failure in reports.failures(labelled.review):
                 tell(f"warning: {failure}")
@@ -83,3 +86,7 @@ class ReviewPrinter:
             print(reports.to_json(self._held, errors), end="")
         elif self._form is ReviewFormat.SARIF:
             print(reports.to_sarif(self._held, errors), end="")
+        elif self._form is not ReviewFormat.RDJSONL and len(self._estimated) > 1:
+            total = reports.total_estimate(self._estimated)
+            assert total is not None
+            print(f"Estimate for all {len(self._estimated):,} changes: {reports.describe_estimate(total)}")

@@ -1,6 +1,6 @@
 """A limit on the tokens and the cost of one whole command."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from threading import Condition
 
@@ -26,7 +26,8 @@ class Budget:
     and only the last can pass it, by as much as its reply is longer than expected.
     """
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, earlier: Sequence[Usage] = ()) -> None:
+        """`earlier` are calls that count against the limit already."""
         self._max_tokens, self._max_cost = settings.max_tokens, settings.max_cost
         prices = (settings.input_price, settings.output_price)
         self._prices = None if prices[0] is None or prices[1] is None else (prices[0], prices[1])
@@ -34,9 +35,9 @@ class Budget:
         if self._max_cost and not self._prices and (settings.batch_dir or address.url == OPENAI or address.dated):
             raise InputError(f"{_NEEDS_PRICES}.")
         self._changed = Condition()
-        self._spent = Usage()
+        self._spent = sum(earlier, Usage())
         self._held: list[Usage] = []
-        self._longest_reply = EXPECTED_REPLY
+        self._longest_reply = max([EXPECTED_REPLY, *(usage.completion_tokens for usage in earlier)])
         self._dearest_token: float | None = None
         self._unpriced = False
 
@@ -106,18 +107,16 @@ class LimitedModel:
     model: Model
     budget: Budget
     paid_for: Callable[[Prompt], bool] = lambda prompt: False
-    """Whether the call has been made already, so that refusing it would save nothing."""
+    """Whether the call is in the budget already."""
 
     def describe(self) -> ModelInfo:
         return self.model.describe()
 
     def complete(self, prompt: Prompt) -> Answer:
+        if self.paid_for(prompt):
+            return self.model.complete(prompt)
         info = self.model.describe()
         tokens = estimate_tokens("\n".join([*(message.content for message in prompt.messages), prompt.prefill]))
-        if self.paid_for(prompt):
-            if (answer := self.model.complete(prompt)).usage.calls:
-                self.budget.charge(answer, tokens, info)
-            return answer
         try:
             held = self.budget.reserve(tokens, info)
         except ModelError as error:

@@ -1,9 +1,10 @@
 """The models of one command, behind the batch and the budget that they share."""
 
+from collections.abc import Callable
 from threading import RLock
 from typing import TYPE_CHECKING
 
-from reviewer.domain import InputError
+from reviewer.domain import InputError, Usage
 from reviewer.settings import Settings
 
 from .asking import CallCache
@@ -56,7 +57,8 @@ class Supply:
 
         from .batch import BatchedModel, at_batch_price
 
-        model, budget = BatchedModel(batch, settings), self._limit(at_batch_price(settings))
+        model = BatchedModel(batch, settings)
+        budget = self._limit(at_batch_price(settings), model.spent)
         return LimitedModel(model, budget, model.has_asked) if budget else model
 
     def _batch(self, settings: Settings) -> "Batch | None":
@@ -71,7 +73,7 @@ class Supply:
             self.batch = self.batch or Batch(settings.batch_dir, settings, self._cache)
             return self.batch
 
-    def _limit(self, settings: Settings) -> Budget | None:
+    def _limit(self, settings: Settings, earlier: Callable[[], list[Usage]] = list) -> Budget | None:
         if self._budget is None and (settings.max_cost or settings.max_tokens):
-            self._budget = Budget(settings)
+            self._budget = Budget(settings, earlier())
         return self._budget

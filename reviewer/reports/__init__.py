@@ -2,13 +2,14 @@
 
 from .diagnostics import to_rdjsonl, to_sarif
 from .markdown import claims_as_markdown, to_markdown
-from .plain import critics_line, failures, headline, usage_line
+from .plain import critics_line, describe_estimate, failures, headline, total_estimate, usage_line
 from .structured import to_json
 from .terminal import to_terminal
 
 __all__ = [
     "claims_as_markdown",
     "critics_line",
+    "describe_estimate",
     "failures",
     "headline",
     "to_json",
@@ -16,5 +17,6 @@ __all__ = [
     "to_rdjsonl",
     "to_sarif",
     "to_terminal",
+    "total_estimate",
     "usage_line",
 ]

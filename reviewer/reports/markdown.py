@@ -16,7 +16,7 @@ _LIVE_WORD = re.compile(r"(@[\w/.-]*\w|\b(?:[a-z][a-z0-9+.-]{0,15}://|www\.)[^\s
 
 def to_markdown(labelled: LabelledReview) -> str:
     review, standing = labelled.review, labelled.standing()
-    facts = [plain.critics_line(review), plain.usage_line(review.usage)]
+    facts = [plain.critics_line(review), plain.usage_line(review.usage), plain.estimate_line(review)]
     blocks = [
         f"# {_inert(review.change.title)}",
         f"**{plain.headline(review)}.** {_inert('. '.join(filter(None, facts)))}.",

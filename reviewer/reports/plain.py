@@ -1,8 +1,22 @@
 """Phrases and excerpts that every report shares."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
-from reviewer.domain import Change, Claim, Gap, Line, LineKind, Location, Review, Status, Usage, Verdict, counted
+from reviewer.domain import (
+    Change,
+    Claim,
+    Estimate,
+    Gap,
+    Line,
+    LineKind,
+    Location,
+    Review,
+    Status,
+    Usage,
+    Verdict,
+    counted,
+)
 
 
 def place(claim: Claim) -> str:
@@ -59,6 +73,26 @@ def usage_line(usage: Usage) -> str | None:
     if usage.cost is not None:
         parts.append(f"cost {usage.cost:.4f}")
     return ", ".join(parts)
+
+
+def total_estimate(reviews: Iterable[Review]) -> Estimate | None:
+    if not (estimates := [review.estimate for review in reviews if review.estimate]):
+        return None
+    return Estimate(sum((each.least for each in estimates), Usage()), sum((each.most for each in estimates), Usage()))
+
+
+def describe_estimate(estimate: Estimate) -> str:
+    least, most = estimate.least, estimate.most
+    tokens = (f"{usage.prompt_tokens + usage.completion_tokens:,}" for usage in (least, most))
+    calls = ("" if least.calls == most.calls else f"{least.calls:,} to ") + counted(most.calls, "call")
+    parts = [calls, f"{' to '.join(dict.fromkeys(tokens))} tokens"]
+    if least.cost is not None and most.cost is not None:
+        parts.append(f"cost {least.cost:.4f} to {most.cost:.4f}")
+    return ", ".join(parts)
+
+
+def estimate_line(review: Review) -> str | None:
+    return f"Estimate: {describe_estimate(review.estimate)}" if review.estimate else None
 
 
 def describe_verdict(verdict: Verdict) -> str:

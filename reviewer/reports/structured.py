@@ -6,11 +6,16 @@ from dataclasses import asdict
 
 from reviewer.domain import Claim, LabelledReview, Verdict
 
+from . import plain
+
 JsonObject = dict[str, object]
 
 
 def to_json(reviews: Sequence[LabelledReview], errors: Sequence[str] = ()) -> str:
-    return json.dumps({"reviews": [_review(labelled) for labelled in reviews], "errors": errors}, indent=2) + "\n"
+    document: JsonObject = {"reviews": [_review(labelled) for labelled in reviews], "errors": errors}
+    if total := plain.total_estimate(labelled.review for labelled in reviews):
+        document["estimate"] = asdict(total)
+    return json.dumps(document, indent=2) + "\n"
 
 
 def _review(labelled: LabelledReview) -> JsonObject:
@@ -48,6 +53,7 @@ def _review(labelled: LabelledReview) -> JsonObject:
         "claims": [_claim(claim, standing.get(claim.id, [])) for claim in [*review.shown, *labelled.added()]],
         "unlocated": [_claim(claim, standing.get(claim.id, [])) for claim in review.unlocated],
         "usage": asdict(review.usage),
+        "estimate": review.estimate and asdict(review.estimate),
     }
 
 

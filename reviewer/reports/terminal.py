@@ -70,6 +70,8 @@ def _summary(review: Review) -> Iterator[Text]:
     yield from (_text(f"{critique.critic}: {note}", "dim") for critique in review.critiques for note in critique.notes)
     yield from (_text(failure, "red") for failure in plain.failures(review))
     yield _text(plain.headline(review), "bold" if review.status is Status.COMPLETE else "bold red")
+    if estimate := plain.estimate_line(review):
+        yield _text(estimate)
     if review.critiques:
         stored = "Not stored yet" if review.status is Status.WAITING else f"Review {review.id[:8]}"
         facts = [stored, plain.critics_line(review), plain.usage_line(review.usage)]

@@ -94,7 +94,7 @@ class Batch:
         self._folder.write_requests(needed.values())
         if not needed:
             self.settle()
-            self.journal.add(Entry(reviews={content: None for content, kept in self.journal.reviews.items() if kept}))
+            self.journal.add(Entry(done=bool(self.journal.taken or self.journal.reviews)))
             return None
         waiting = f"Waiting for {counted(len(needed), 'call')}"
         if self._settings.batch_submit:

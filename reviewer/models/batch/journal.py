@@ -38,8 +38,10 @@ class Entry(BaseModel):
     counted: tuple[str, ...] = ()
     """Calls whose tokens a finished review has reported."""
     submissions: tuple[Submission, ...] = ()
-    reviews: dict[str, str | None] = {}
-    """The ids of reviews that were stored while others waited, by their content. None forgets one."""
+    reviews: dict[str, str] = {}
+    """The ids of reviews that were stored, by their content."""
+    done: bool = False
+    """Nothing is waiting any more, so what follows is a new job."""
 
 
 class Journal:
@@ -49,7 +51,9 @@ class Journal:
         self.results: dict[str, Result] = {}
         self.counted: set[str] = set()
         self.submissions: dict[str, Submission] = {}
-        self.reviews: dict[str, str | None] = {}
+        self.reviews: dict[str, str] = {}
+        self.taken: set[str] = set()
+        """The ids of the results since the job began. `reviews` goes back as far."""
         if path.exists():
             self._load()
 
@@ -86,6 +90,9 @@ class Journal:
         self.counted.update(entry.counted)
         self.submissions |= {submission.token: submission for submission in entry.submissions}
         self.reviews |= entry.reviews
+        self.taken.update(result.id for result in entry.results)
+        if entry.done:
+            self.reviews, self.taken = {}, set()
 
 
 def private(path: str, flags: int) -> int:

@@ -43,6 +43,11 @@ class BatchedModel:
     def describe(self) -> ModelInfo:
         return self._info
 
+    def spent(self) -> list[Usage]:
+        """What each call of the job's earlier rounds used."""
+        journal = self._batch.journal
+        return [self._read(journal.results[call_id]).usage for call_id in journal.taken]
+
     def has_asked(self, prompt: Prompt) -> bool:
         """Whether `complete` would add no call to the batch."""
         asked, completion = self._look_up(prompt)

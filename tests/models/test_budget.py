@@ -1,0 +1,80 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reviewer.domain import InputError, Message, Reply, Request, Usage
+from reviewer.models import Answer, Failure, ModelInfo, Prompt
+from reviewer.models.budget import Budget, LimitedModel
+from reviewer.settings import Settings
+
+PROMPT = Prompt((Message("user", "x" * 2997),))
+"""Estimated at 1,000 tokens."""
+
+
+class Metered:
+    def __init__(self, usage, meanwhile=lambda: None):
+        self.usage, self.meanwhile, self.calls = usage, meanwhile, []
+
+    def describe(self):
+        return ModelInfo("http://127.0.0.1", "metered", 8000)
+
+    def complete(self, prompt):
+        self.calls.append(prompt)
+        self.meanwhile()
+        return Answer(Request("metered", prompt.messages), Reply("y" * 1497), self.usage)
+
+
+def ask_many(model, count, **limits):
+    limited = LimitedModel(model, Budget(Settings(base_url="http://127.0.0.1", **limits)))
+    with ThreadPoolExecutor(8) as pool:
+        return list(pool.map(limited.complete, [PROMPT] * count))
+
+
+@given(st.integers(1, 30_000))
+def test_concurrent_calls_use_all_that_fits_and_no_more(limit):
+    model = Metered(Usage(1, 0, 1000, 500))
+    answers = ask_many(model, 24, max_tokens=limit)
+    assert len(model.calls) == limit // 1500
+    refused = [answer.error for answer in answers if answer.error]
+    assert len(refused) == 24 - limit // 1500
+    assert all(error.failure is Failure.LASTING and f"--max-tokens {limit}" in str(error) for error in refused)
+
+
+def test_far_from_the_limit_calls_overlap():
+    model = Metered(Usage(1, 0, 1000, 500), threading.Barrier(8, timeout=20).wait)
+    assert not any(answer.error for answer in ask_many(model, 8, max_tokens=10**6))
+
+
+@given(st.integers(1500, 30_000))
+def test_long_replies_pass_the_limit_by_less_than_one_of_them(limit):
+    model = Metered(Usage(1, 0, 1000, 2000))
+    ask_many(model, 24, max_tokens=limit)
+    assert len(model.calls) * 3000 <= limit + 1500
+
+
+def test_a_server_that_reports_no_usage_is_charged_the_estimate():
+    model = Metered(Usage(calls=1))
+    ask_many(model, 10, max_cost=0.007, input_price=1, output_price=2)
+    assert len(model.calls) == 3
+
+
+def test_a_reported_cost_stands_in_for_prices():
+    model = Metered(Usage(1, 0, 1000, 500, cost=0.3))
+    ask_many(model, 10, max_cost=1)
+    assert len(model.calls) == 3
+
+
+def test_with_no_cost_to_go_by_one_call_is_all():
+    model = Metered(Usage(1, 0, 1000, 500))
+    errors = [str(answer.error) for answer in ask_many(model, 10, max_cost=1) if answer.error]
+    assert len(model.calls) == 1
+    assert len(errors) == 9
+    assert "REVIEWER_INPUT_PRICE" in errors[0]
+
+
+def test_where_no_cost_is_ever_reported_prices_are_demanded_first(tmp_path):
+    with pytest.raises(InputError, match="needs prices"):
+        Budget(Settings(model="m", max_cost=1, batch_dir=tmp_path))
