@@ -14,7 +14,7 @@ _STANDARD_METHODS = """add all any append apply at begin bind call catch clear c
     format get group has includes index insert into is_empty isEmpty items iter join key keys last len length lock log
     lower map match name new next now on open parse path pop push put read reduce remove replace resolve run
     search send set size slice some sort split start strip sub test text then toString trim type unwrap update value
-    values wait write Close Error Len Lock Read String Unlock Write"""
+    values wait write Close Error Len Lock Read String Unlock Write eq ne cmp fmt hash as_ref as_str"""
 # On a receiver of unknown type, these are far more often the standard library's than the repository's.
 _COMMON = frozenset(_STANDARD_METHODS.split())
 _DECLARES = re.compile(
@@ -46,6 +46,8 @@ def link(user: Source, use: Use, home: Source, definition: Definition) -> Link |
     if not definition.owner:
         return _through(user, use.receiver, home) if user.family is not Language.GO else None
     if use.name in _COMMON or use.name.startswith("__") or definition.role is Role.VALUE:
+        return None
+    if user.family is Language.GO and use.receiver in user.outline.imports:
         return None
     if re.search(rf"{re.escape(definition.owner)}\b", user.text):
         return Link.IMPORTED

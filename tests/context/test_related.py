@@ -196,3 +196,9 @@ def test_many_hunks_leave_room_for_definitions():
     old += "".join(f"def f{n}():\n" + "    step = 0\n" * 20 + f"    return ({n})\n" for n in range(30))
     change = changed(SHOP | {"a.py": old}, {"a.py": old.replace("return ", "return parse_date")})
     assert ("shop/dates.py", 1, "defines parse_date") in summary(related(change, 800))
+
+
+def test_a_function_of_a_go_package_is_not_a_method_of_the_same_name():
+    api = "package api\nfunc (b *Backend) Connect() int {\n\treturn 1\n}\n"
+    main = 'package main\nimport "x.org/sql"\nfunc main(b api.Backend) {\n\tsql.Connect()\n}\n'
+    assert related(changed({"api/api.go": api, "main.go": main}, {"api/api.go": api.replace("1", "2")})) == []
