@@ -133,6 +133,11 @@ def _location(file: int, side: Side | None, lines: Sequence[Line]) -> Location:
     return Location(file, Side.NEW, new[0], new[-1]) if on_new else Location(file, Side.OLD, old[0], old[-1])
 
 
+def _holds(hunk: Hunk, line: Line) -> bool:
+    """By the line and not by the hunk, since a long hunk is shown in pieces."""
+    return (line.new or line.old or 0) >= (hunk.new_start if line.new else hunk.old_start) and line in hunk.lines
+
+
 def _rank(match: Match, searched: Side | None, location: Location, reading: Reading, hints: _Hints) -> _Rank:
     found_on = searched or location.side
     wanted = {"+": Side.NEW, "-": Side.OLD}.get(reading.marker, hints.side)
@@ -140,7 +145,7 @@ def _rank(match: Match, searched: Side | None, location: Location, reading: Read
     hint = reading.number or hints.line
     distance = 0 if hint is None else abs(numbers[0] - hint)
     return _Rank(
-        shown=any(hunk is match.hunk or hunk == match.hunk for hunk in hints.among),
+        shown=any(_holds(hunk, match.lines[0]) for hunk in hints.among),
         on_hint=hint is not None and numbers[0] <= hint <= numbers[-1] and found_on is (wanted or location.side),
         starts_line=not match.before,
         ends_line=match.ends_line,

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -35,11 +36,9 @@ class Text:
         self._hunks: list[Hunk] = []
         self._starts: list[int] = []
         self._ends: list[int] = []
-        self._hunk_starts: dict[tuple[int, int], int] = {}
         parts: list[str] = []
         size = 0
         for hunk in file.hunks:
-            self._hunk_starts[hunk.old_start, hunk.new_start] = size
             for line in hunk.side(side) if side else hunk.lines:
                 if tokens := spaced(line.text):
                     parts.append(tokens)
@@ -65,11 +64,17 @@ class Text:
                 yield self._match(start, end)
 
     def _origins(self, most: int, near: int | None, among: Iterable[Hunk]) -> Iterator[int]:
+        def number(line: Line) -> int:
+            return line.number(self.side or Side.NEW) or line.old or 0
+
         if near is not None:
-            row = bisect_left(self._lines, near, key=lambda line: line.number(self.side or Side.NEW) or line.old or 0)
-            yield self._starts[max(0, row - most // 2)]
-        shown = (self._hunk_starts.get((hunk.old_start, hunk.new_start)) for hunk in among)
-        yield min((start for start in shown if start is not None), default=0)
+            yield self._starts[max(0, bisect_left(self._lines, near, key=number) - most // 2)]
+        firsts = (next((line for line in hunk.lines if line in self._rows), None) for hunk in among)
+        yield min((self._starts[self._rows[line]] for line in firsts if line), default=0)
+
+    @cached_property
+    def _rows(self) -> dict[Line, int]:
+        return {line: row for row, line in enumerate(self._lines)}
 
     def _occurrences(self, text: str, position: int) -> Iterator[int]:
         """The first on each line."""
