@@ -52,7 +52,6 @@ export class Card {
 
   #reveal() {
     this.element.closest("details").open = true;
-    layOutAbove(this.element);
     this.#scrollIntoView(SETTLING_FRAMES);
     // Focus that stayed in an earlier card would take Enter, and pull the cursor back when the window is returned to.
     const focused = this.element.getRootNode().activeElement;
@@ -64,11 +63,6 @@ export class Card {
     this.element.scrollIntoView({ block: "nearest" });
     if (frames) requestAnimationFrame(() => this.element.ariaCurrent === "true" && this.#scrollIntoView(frames - 1));
   }
-}
-
-function layOutAbove(card) {
-  const above = card.previousElementSibling;
-  if (above?.matches(".block")) above.style.contentVisibility = "visible";
 }
 
 function choiceButton({ value, key, label, meaning = "" }, onclick) {
