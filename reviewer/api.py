@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import builtins
 import os
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, BinaryIO, Self, TypeVar
@@ -13,6 +13,7 @@ from typing import IO, TYPE_CHECKING, BinaryIO, Self, TypeVar
 from reviewer.changes import read_changes
 from reviewer.datasets import read_jsonl, replacing, write_jsonl
 from reviewer.domain import (
+    Change,
     Decision,
     InputError,
     LabelledReview,
@@ -27,7 +28,7 @@ from reviewer.settings import Settings
 from reviewer.workspace import Workspace, own_name
 
 if TYPE_CHECKING:
-    from reviewer.bench import Case, Scorecard
+    from reviewer.bench import Adviser, Configuration, Scorecard, Tampering
     from reviewer.measure import Metrics
     from reviewer.store import ReviewSummary
 
@@ -42,7 +43,8 @@ class Reviewer:
     """
 
     def __init__(self, settings: Settings | None = None) -> None:
-        self._workspace = Workspace(settings or Settings())
+        self._given = settings or Settings()
+        self._workspace = Workspace(self._given)
 
     def __enter__(self) -> Self:
         return self
@@ -71,6 +73,7 @@ class Reviewer:
             if isinstance(change, InputError):
                 raise change
             reviews.append(self._workspace.review(change, dry_run=dry_run))
+        self._workspace.finish()
         return reviews
 
     def list(self, *, limit: int | None = None) -> builtins.list[ReviewSummary]:
@@ -124,19 +127,32 @@ class Reviewer:
         kinds: Sequence[str] = (),
         max_lines: int = 60,
         context: bool = False,
+        by_model: bool = False,
+        adversarial: bool = False,
+        tries: int | None = None,
         to: AnyPath | BinaryIO | None = None,
-    ) -> builtins.list[Case]:
-        """Up to `count` buggy cases, each followed by its clean twin. With no source, from recent commits."""
+        progress: Progress = no_progress,
+    ) -> Tampering:
+        """Up to `count` buggy cases, each followed by its clean twin. With no source, from recent commits.
+
+        Raises `WaitingError`, and writes nothing, while calls are in a batch.
+        """
         from reviewer import bench
         from reviewer.mutations import Kind
 
-        wanted = [_choice(Kind, kind) for kind in kinds]
+        wanted = tuple(_choice(Kind, kind) for kind in kinds)
+        if by_model and wanted:
+            raise InputError("A model chooses its own bugs, so --kind does not go with --by-model.")
+        plan = bench.Plan(count, seed, wanted, max_lines, context, tries)
         changes = bench.read_material([os.fspath(source) for source in sources], None if repo is None else Path(repo))
         with self._output(to, *sources) as stream:
-            cases = bench.tamper(changes, count=count, seed=seed, kinds=wanted, max_lines=max_lines, context=context)
+            with self._command():
+                author = self._adviser() if by_model else None
+                opponent = bench.Opponent(self._critique, *self._configurations()) if adversarial else None
+                made = bench.tamper(changes, plan, author, opponent, progress)
             if stream:
-                bench.write_cases(cases, stream)
-        return cases
+                bench.write_cases(made.cases, stream)
+        return made
 
     def bench(
         self,
@@ -145,18 +161,63 @@ class Reviewer:
         sample: int | None = None,
         seed: int = 0,
         languages: Sequence[str] = (),
+        versus: Sequence[Settings] = (),
+        judge: str | None = None,
         to: AnyPath | BinaryIO | None = None,
+        plot: AnyPath | None = None,
         progress: Progress = no_progress,
     ) -> Scorecard:
-        """Score the critics on a file of cases, and write each case's outcome `to` a file. No review is stored."""
+        """Score the critics on a file of cases, and write each case's outcome `to` a file. No review is stored.
+
+        Each of `versus` is laid over this reviewer's settings, and compared with them. `judge` names a model.
+        Raises `WaitingError`, and writes nothing, while calls are in a batch.
+        """
         from reviewer import bench
 
         chosen = bench.select(bench.read_cases(Path(cases)), languages=languages, sample=sample, seed=seed)
-        with self._output(to, cases) as stream:
-            outcomes = bench.run_cases(chosen, self._workspace.critique, progress)
+        if plot is not None:
+            bench.check_plot_name(Path(plot))
+        inputs = [cases, to] if isinstance(to, str | os.PathLike) else [cases]
+        with self._output(to, cases) as stream, self._output(plot, *inputs) as picture:
+            with self._command():
+                adviser = self._adviser(judge) if judge else None
+                runs = bench.run_bench(chosen, self._configurations(versus), self._critique, adviser, progress)
             if stream:
-                bench.write_outcomes(outcomes, stream)
-        return bench.score(outcomes, seed=seed)
+                bench.write_outcomes((outcome for run in runs for outcome in run), stream)
+            if picture and plot is not None:
+                picture.write(bench.to_plot(runs, Path(plot)).encode())
+        return bench.score(runs, seed=seed, judge=judge or None)
+
+    @contextmanager
+    def _command(self) -> Iterator[None]:
+        """Work that has one batch and one budget."""
+        from reviewer.bench import WaitingError
+
+        try:
+            yield
+        except WaitingError as error:
+            raise WaitingError(f"{error} {self._workspace.finish() or ''}".rstrip()) from None
+        self._workspace.finish()
+
+    def _configurations(self, versus: Sequence[Settings] = ()) -> builtins.list[Configuration]:
+        """All are built at once, so that a mistake in the last costs no calls for the first."""
+        from reviewer.bench import configurations
+
+        configured = configurations(self._given, versus)
+        for configuration in configured:
+            self._workspace.prepare(configuration.given)
+        return configured
+
+    def _critique(self, change: Change, given: Settings) -> Review:
+        return self._workspace.critique(change, given=given)
+
+    def _adviser(self, name: str | None = None) -> Adviser:
+        from reviewer.bench import Adviser
+        from reviewer.models import Masker
+
+        settings = self._workspace.settings
+        model, cache = self._workspace.ask_model(name)
+        return Adviser(model, cache, Masker.of(settings), settings.concurrency)
 
     def _output(self, to: AnyPath | BinaryIO | None, *inputs: AnyPath) -> AbstractContextManager[IO[bytes] | None]:
         """Enter it before the work, so that a file which cannot be written wastes none."""

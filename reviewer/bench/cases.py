@@ -10,7 +10,7 @@ from typing import IO
 from pydantic import TypeAdapter, ValidationError
 
 from reviewer.changes import file_text, parse_diff, split_lines
-from reviewer.domain import Change, FileChange, InputError, Origin
+from reviewer.domain import Change, FileChange, FileStatus, InputError, Origin
 from reviewer.jsonlines import first_problem, read_lines
 
 from .references import Files
@@ -27,6 +27,8 @@ class Bug:
     end_line: int
     description: str = ""
     kind: str = UNKNOWN
+    author: str = ""
+    """The model that wrote the bug and its description, if one did."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -40,6 +42,8 @@ class Case:
     title: str = ""
     diff: str
     files: dict[str, str] = field(default_factory=dict)
+    paths: tuple[str, ...] = ()
+    """Further files that exist, and whose content the case does not hold."""
     bugs: tuple[Bug, ...] = ()
 
     def change(self) -> Change:
@@ -52,9 +56,10 @@ class Case:
         """Without a file beyond the diff's there is nothing to look up."""
         if not self.files.keys() - {file.path for file in changed}:
             return None
-        texts = {path: file_text(text.encode()) for path, text in self.files.items()}
-        texts |= {file.path: file.content for file in changed}
-        return Files({path: text for path, text in sorted(texts.items()) if text is not None})
+        texts: dict[str, str | None] = dict.fromkeys(self.paths)
+        texts |= {path: file_text(text.encode()) for path, text in self.files.items()}
+        texts |= {file.path: file.content for file in changed if file.status is not FileStatus.DELETED}
+        return Files(dict(sorted(texts.items())))
 
 
 _CASE = TypeAdapter(Case)

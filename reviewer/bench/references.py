@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -30,7 +30,8 @@ _FRONT_DOORS = frozenset({"__init__", "index", "mod", "lib"})
 class Files:
     """A `Snapshot` that is held in memory."""
 
-    texts: Mapping[str, str]
+    texts: Mapping[str, str | None]
+    """None for a file of which only the name is known."""
 
     def paths(self) -> Sequence[str]:
         return list(self.texts)
@@ -73,11 +74,22 @@ def referred_to(files: Sequence[FileChange], head: Snapshot) -> dict[str, str]:
     return _within_limits({path: texts[path] for path in ranked})
 
 
+def neighbours(kept: Collection[str], head: Snapshot) -> tuple[str, ...]:
+    """The source files and packages beside and above `kept`. Unless they are named, they seem not to exist."""
+    folders = {folder for path in kept for folder in PurePosixPath(path).parents}
+    sources = (path for path in head.paths() if language_of(path) and path not in kept)
+    return tuple(path for path in sources if _module(PurePosixPath(path)).parent in folders)
+
+
+def _module(path: PurePosixPath) -> PurePosixPath:
+    return path.parent if path.stem in _FRONT_DOORS else path.with_suffix("")
+
+
 def _nearness(
     path: PurePosixPath, imports: set[tuple[str, ...]], folders: set[PurePosixPath]
 ) -> tuple[int, bool, bool]:
     """How well an import names the file; whether it lies beside a changed file; whether an import names its folder."""
-    module = path.parent if path.stem in _FRONT_DOORS else path.with_suffix("")
+    module = _module(path)
     is_beside = module.parent in folders
     naming = [words for words in imports if module.name in words]
     fit = max((is_beside + (not module.parent.name or module.parent.name in words) for words in naming), default=0)

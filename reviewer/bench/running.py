@@ -6,16 +6,33 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import IO
 
-from reviewer.domain import Change, Claim, Progress, Review, Side, Status, Usage
+from reviewer.domain import Call, Change, Claim, Exposure, Review, Side, Status, Usage
+from reviewer.models import estimate_tokens
+from reviewer.settings import Settings
 
 from .cases import Bug, Case
+from .configurations import Configuration
+
+Reviewing = Callable[[Change, Settings], Review]
 
 _LONGEST_HIT = 10
 
 
 @dataclass(frozen=True, slots=True)
+class Judgement:
+    """A model's opinion on whether a hit describes the known bug."""
+
+    judge: str
+    explained: bool | None
+    """None when the judge gave no answer."""
+    reason: str
+    usage: Usage
+    waiting: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
-    """A claim that was shown."""
+    """A located claim."""
 
     path: str
     side: Side
@@ -26,12 +43,14 @@ class Finding:
     score: float
     critics: tuple[str, ...]
     hit: bool
+    judgement: Judgement | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Outcome:
     """One review of one case: all that scoring needs."""
 
+    configuration: str
     id: str
     pair: str
     group: str
@@ -44,9 +63,22 @@ class Outcome:
     read: bool
     """False when every file was skipped, or was outside the competence of every critic."""
     claims: tuple[Finding, ...]
+    """Those that were shown."""
+    hidden: tuple[Finding, ...]
+    """Those below the threshold. They count in the precision-recall curve, and in nothing else."""
     unlocated: int
     usage: Usage
+    estimated_tokens: int
+    """From the length of every prompt and reply, so that a call from the cache or an earlier round counts too."""
     seconds: float
+
+    @property
+    def judgements(self) -> list[Judgement]:
+        return [claim.judgement for claim in self.claims if claim.judgement]
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.status is Status.WAITING or any(judgement.waiting for judgement in self.judgements)
 
 
 def hits(bug: Bug, path: str, start_line: int, end_line: int) -> bool:
@@ -55,23 +87,19 @@ def hits(bug: Bug, path: str, start_line: int, end_line: int) -> bool:
     return overlaps and end_line - start_line + 1 <= max(_LONGEST_HIT, bug.end_line - bug.start_line + 1)
 
 
-def run_cases(cases: Sequence[Case], review: Callable[[Change], Review], progress: Progress) -> list[Outcome]:
-    outcomes: list[Outcome] = []
-    for case in cases:
-        progress(len(outcomes), len(cases))
-        change, started = case.change(), time.perf_counter()
-        outcomes.append(_outcome(case, review(change), time.perf_counter() - started))
-    progress(len(cases), len(cases))
-    return outcomes
+def run_case(review: Reviewing, configuration: Configuration, case: Case) -> Outcome:
+    change, started = case.change(), time.perf_counter()
+    return _outcome(configuration.name, case, review(change, configuration.given), time.perf_counter() - started)
 
 
 def write_outcomes(outcomes: Iterable[Outcome], out: IO[bytes]) -> None:
     out.writelines(json.dumps(asdict(outcome)).encode() + b"\n" for outcome in outcomes)
 
 
-def _outcome(case: Case, review: Review, seconds: float) -> Outcome:
+def _outcome(configuration: str, case: Case, review: Review, seconds: float) -> Outcome:
     critiques = review.critiques
     return Outcome(
+        configuration=configuration,
         id=case.id,
         pair=case.pair,
         group=case.group,
@@ -83,10 +111,21 @@ def _outcome(case: Case, review: Review, seconds: float) -> Outcome:
         failures=tuple(dict.fromkeys(f"{c.critic}: {gap.reason}" for c in critiques for gap in c.gaps)),
         read=any(reason is None for _, reason in review.coverage()),
         claims=tuple(_finding(claim, case.bugs) for claim in review.shown),
+        hidden=tuple(
+            _finding(claim, case.bugs)
+            for claim in review.claims
+            if claim.location and claim.exposure is Exposure.BELOW_THRESHOLD
+        ),
         unlocated=len(review.unlocated),
         usage=review.usage,
+        estimated_tokens=sum(_tokens(call) for critique in critiques for call in critique.calls),
         seconds=seconds,
     )
+
+
+def _tokens(call: Call) -> int:
+    texts = [message.content for message in call.request.messages]
+    return estimate_tokens("".join([*texts, call.reply.text])) if call.reply else 0
 
 
 def _finding(claim: Claim, bugs: Sequence[Bug]) -> Finding:

@@ -2,22 +2,21 @@
 
 import random
 import statistics
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from reviewer.domain import Status, Usage
 from reviewer.measure import Observation, Rate, rate
 
+from .comparing import Differences, completed_by_all, differences
 from .running import Outcome
-
-_RESAMPLES = 1_000
+from .tallies import RESAMPLES, by_group, split, total
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Score:
-    """Incomplete reviews count in `cases`, `incomplete`, `usage` and `seconds`, and in nothing else."""
+    """Incomplete reviews count in `cases`, `incomplete`, tokens and time, and in nothing else."""
 
     cases: int
     incomplete: int
@@ -30,49 +29,87 @@ class Score:
     claims_per_1000_lines: float | None
     clean_claims_per_1000_lines: float | None
     usage: Usage
+    estimated_tokens: int
     seconds: float
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Explained:
+    """The rates when a hit must also describe the bug. The labels are the judge's, which is a model."""
+
+    judge: str
+    recall: Rate
+    precision: Rate
+    f1: Rate
+    unjudged: int
+    """Cases with a hit that the judge gave no answer on. They are in none of these rates."""
+    usage: Usage
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Scorecard:
+    name: str
     critics: tuple[str, ...]
     overall: Score
     by_language: dict[str, Score]
     by_kind: dict[str, Score]
     """A clean twin goes with the kind of its pair's bug."""
     failures: dict[str, int]
-    """Why reviews are incomplete, with how many cases each reason touched."""
-
-
-class _Tally(NamedTuple):
-    buggy: int
-    found: int
-    claims: int
-    hits: int
+    """Why reviews or judgements are incomplete, with how many cases each reason touched."""
+    explained: Explained | None = None
+    versus: tuple["Scorecard", ...] = ()
+    """On the first configuration's card: the cards of the others."""
+    difference: Differences | None = None
+    """On those others: how they differ from the first."""
 
     @property
-    def f1(self) -> float:
-        recall, precision = self.found / (self.buggy or 1), self.hits / (self.claims or 1)
-        return statistics.harmonic_mean([recall, precision])
+    def is_complete(self) -> bool:
+        cards = (self, *self.versus)
+        return not any(card.overall.incomplete or (card.explained and card.explained.unjudged) for card in cards)
 
 
-def score(outcomes: Sequence[Outcome], *, seed: int = 0) -> Scorecard:
+def score(runs: Sequence[Sequence[Outcome]], *, seed: int = 0, judge: str | None = None) -> Scorecard:
+    """Each run is one configuration's outcomes on the same cases."""
+    first, *others = (_card(run, seed, judge) for run in runs)
+    reference, *rivals = completed_by_all(runs)
+    compared = (replace(c, difference=differences(reference, r, seed)) for c, r in zip(others, rivals, strict=True))
+    return replace(first, versus=tuple(compared))
+
+
+def _card(outcomes: Sequence[Outcome], seed: int, judge: str | None) -> Scorecard:
     kinds = {outcome.pair: outcome.bugs[0].kind for outcome in outcomes if outcome.bugs}
     paired = [outcome for outcome in outcomes if outcome.pair in kinds]
+    failures = Counter(failure for o in outcomes for failure in (*o.failures, *_judge_failures(o)))
     return Scorecard(
-        tuple(dict.fromkeys(critic for outcome in outcomes for critic in outcome.critics)),
-        _score(outcomes, seed),
-        {language: _score(part, seed) for language, part in _split(outcomes, lambda o: o.language).items()},
-        {kind: _score(part, seed) for kind, part in _split(paired, lambda o: kinds[o.pair]).items()},
-        dict(Counter(failure for outcome in outcomes for failure in outcome.failures).most_common()),
+        name=outcomes[0].configuration,
+        critics=tuple(dict.fromkeys(critic for outcome in outcomes for critic in outcome.critics)),
+        overall=_score(outcomes, seed),
+        by_language={name: _score(part, seed) for name, part in split(outcomes, lambda o: o.language).items()},
+        by_kind={kind: _score(part, seed) for kind, part in split(paired, lambda o: kinds[o.pair]).items()},
+        failures=dict(failures.most_common()),
+        explained=None if judge is None else _explained(outcomes, seed, judge),
     )
 
 
-def _split(outcomes: Iterable[Outcome], key: Callable[[Outcome], str]) -> dict[str, list[Outcome]]:
-    parts = defaultdict(list)
-    for outcome in outcomes:
-        parts[key(outcome)].append(outcome)
-    return dict(sorted(parts.items()))
+def _judge_failures(outcome: Outcome) -> list[str]:
+    return list(dict.fromkeys(f"judge: {j.reason}" for j in outcome.judgements if j.explained is None))
+
+
+def _explained(outcomes: Sequence[Outcome], seed: int, judge: str) -> Explained:
+    judged = [
+        replace(o, claims=tuple(replace(c, hit=bool(c.judgement and c.judgement.explained)) for c in o.claims))
+        for o in outcomes
+        if not _judge_failures(o)
+    ]
+    strict = _score(judged, seed)
+    return Explained(
+        judge=judge,
+        recall=strict.recall,
+        precision=strict.precision,
+        f1=strict.f1,
+        unjudged=len(outcomes) - len(judged),
+        usage=sum((judgement.usage for outcome in outcomes for judgement in outcome.judgements), Usage()),
+    )
 
 
 def _score(outcomes: Sequence[Outcome], seed: int) -> Score:
@@ -92,6 +129,7 @@ def _score(outcomes: Sequence[Outcome], seed: int) -> Score:
         claims_per_1000_lines=_density(complete),
         clean_claims_per_1000_lines=_density(clean),
         usage=sum((outcome.usage for outcome in outcomes), Usage()),
+        estimated_tokens=sum(outcome.estimated_tokens for outcome in outcomes),
         seconds=sum(outcome.seconds for outcome in outcomes),
     )
 
@@ -105,21 +143,13 @@ def _density(outcomes: Sequence[Outcome]) -> float | None:
     return 1000 * sum(len(outcome.claims) for outcome in outcomes) / lines if lines else None
 
 
-def _tally(outcome: Outcome) -> _Tally:
-    return _Tally(bool(outcome.bugs), _found(outcome), len(outcome.claims), sum(claim.hit for claim in outcome.claims))
-
-
-def _total(tallies: Iterable[_Tally]) -> _Tally:
-    return _Tally(*map(sum, zip(*tallies, strict=True)))
-
-
 def _f1(outcomes: Sequence[Outcome], seed: int) -> Rate:
     """A percentile bootstrap over groups. Where every resample agrees it knows nothing, and gives no interval."""
     if not any(outcome.bugs for outcome in outcomes):
         return Rate()
-    groups = [_total(map(_tally, part)) for part in _split(outcomes, lambda o: o.group).values()]
+    groups = by_group(outcomes)
     rng = random.Random(seed)
-    resamples = (_total(rng.choices(groups, k=len(groups))) for _ in range(_RESAMPLES))
-    low, *_, high = statistics.quantiles((t.f1 for t in resamples if t.buggy), n=40, method="inclusive")
-    estimate = Rate(float(_total(groups).f1), n=len(outcomes), changes=len(groups))
+    resamples = (total(rng.choices(groups, k=len(groups))) for _ in range(RESAMPLES))
+    low, *_, high = statistics.quantiles((t.f1 for t in resamples if t.f1 is not None), n=40, method="inclusive")
+    estimate = Rate(total(groups).f1, n=len(outcomes), changes=len(groups))
     return replace(estimate, low=low, high=high) if low < high else estimate

@@ -1,103 +1,135 @@
 """Fresh cases: a real change, and its twin with a bug on lines that it adds."""
 
 import random
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections import Counter, deque
+from collections.abc import Iterable
+from dataclasses import dataclass
 
-from reviewer import mutations
-from reviewer.changes import split_lines
-from reviewer.domain import Change, FileChange, InputError, Language, LineKind, digest
+from reviewer.domain import Change, InputError, Language, Progress, counted
 from reviewer.mutations import Kind
 
-from .cases import Bug, Case
+from .authoring import write_bug
+from .cases import Case
 from .diffs import to_diff
-from .references import referred_to
+from .errors import WaitingError
+from .opponent import Opponent
+from .planting import Catalogue, Dropped, Planted, twins
+from .pool import each
+from .questions import Adviser
 from .sites import Site, sites
+
+_TRIES_FOR_A_PAIR = 5
+_TRIES_AT_A_SITE = 3
+_REASONS_SHOWN = 8
 
 
 @dataclass(frozen=True)
-class Planted:
-    text: str
-    """The site's text with the bug in it. It has as many lines as before."""
-    bug: Bug
+class Plan:
+    count: int
+    seed: int
+    kinds: tuple[Kind, ...]
+    max_lines: int
+    context: bool
+    tries: int | None
 
 
-class Catalogue:
-    """Plants one of the small edits, of a kind that it has used least."""
+@dataclass(frozen=True)
+class Tampering:
+    cases: list[Case]
+    """Each buggy case, and then its clean twin. No change is the clean twin of two pairs."""
+    dropped: Counter[str]
+    """Why the other tries gave no case."""
+    out_of_tries: bool
+    failed: bool
+    """It stopped because calls fail."""
 
-    def __init__(self, kinds: Collection[Kind], rng: random.Random) -> None:
-        self._kinds = kinds or list(Kind)
-        self._rng = rng
-        self._used: Counter[Kind] = Counter()
+    @property
+    def kept(self) -> int:
+        return len(self.cases) // 2
 
-    def __call__(self, site: Site) -> Planted | None:
-        text = site.text()
-        possible = mutations.bugs(text, site.language, set(site.target.added))
-        edits = [edit for edit in possible if edit.kind in self._kinds]
-        while edits:
-            fewest = min(self._used[edit.kind] for edit in edits)
-            edit = mutations.pick([edit for edit in edits if self._used[edit.kind] == fewest], self._rng)
-            after = edit.apply(text)
-            right, wrong = (split_lines(version)[edit.line - 1].strip() for version in (text, after))
-            if not restores(site, wrong) and mutations.is_valid(text, after, site.language):
-                self._used[edit.kind] += 1
-                description = f"`{wrong}` should be `{right}`"
-                return Planted(after, Bug(site.target.path, edit.line, edit.line, description, edit.kind.value))
-            edits.remove(edit)
-        return None
+    def summary(self) -> str:
+        reasons = (f"\n  {n:,} dropped: {reason}" for reason, n in self.dropped.most_common(_REASONS_SHOWN))
+        return f"Tried {counted(self.kept + self.dropped.total(), 'bug')} and kept {self.kept:,}.{''.join(reasons)}"
 
 
-def restores(site: Site, text: str) -> bool:
-    """No real diff removes a line and adds it back as it was."""
-    return any(line.kind is LineKind.REMOVED and line.text.strip() == text.strip() for line in site.target.lines())
+@dataclass(frozen=True)
+class _Try:
+    site: Site
+    attempt: int = 0
 
 
 def tamper(
-    changes: Iterable[Change], *, count: int, seed: int, kinds: Collection[Kind], max_lines: int, context: bool
-) -> list[Case]:
-    """Up to `count` pairs, each a buggy case and then its clean twin. No change is the clean twin of two pairs."""
-    if count < 1 or max_lines < 1:
-        raise InputError("The count and the most lines must each be at least 1.")
-    rng = random.Random(seed)
-    plant: Callable[[Site], Planted | None] = Catalogue(kinds, rng)
-    pairs: dict[str, tuple[Case, Case]] = {}
-    for site in sites(changes, max_lines, rng):
-        diff = to_diff(site.files)
-        if diff not in pairs and (planted := plant(site)):
-            pairs[diff] = twins(site, planted, context=context)
-        if len(pairs) == count:
-            break
-    if not pairs:
-        wanted = f"a bug of the kind {' or '.join(kinds)}" if kinds else "a bug"
+    changes: Iterable[Change], plan: Plan, author: Adviser | None, opponent: Opponent | None, progress: Progress
+) -> Tampering:
+    """Without an `author` the bugs come from the catalogue. With an `opponent`, only those that it misses are kept."""
+    if min(plan.count, plan.max_lines, 1 if plan.tries is None else plan.tries) < 1:
+        raise InputError("The count, the tries and the most lines must each be at least 1.")
+    made = _Workshop(changes, plan, author, opponent).run(progress)
+    if made.dropped and not made.cases:
+        raise InputError(f"No case was made. {made.summary()}")
+    if not made.cases:
+        wanted = f"a bug of the kind {' or '.join(plan.kinds)}" if plan.kinds else "a bug"
         raise InputError(f"No added line has a place for {wanted}. The languages are {', '.join(Language)}.")
-    return [case for pair in pairs.values() for case in pair]
+    return made
 
 
-def twins(site: Site, planted: Planted, *, context: bool) -> tuple[Case, Case]:
-    """The context comes from the clean change, so it is the same in both and is no clue."""
-    texts = split_lines(planted.text)
-    region = range(planted.bug.start_line, planted.bug.end_line + 1)
-    wrong: dict[int | None, str] = {number: texts[number - 1] for number in region}
-    hunks = tuple(
-        replace(hunk, lines=tuple(line._replace(text=wrong.get(line.new, line.text)) for line in hunk.lines))
-        for hunk in site.target.hunks
-    )
-    tampered = replace(site.target, hunks=hunks, content=None if site.target.content is None else planted.text)
-    buggy = tuple(tampered if file is site.target else file for file in site.files)
-    pair = f"tamper/{digest(to_diff(site.files), to_diff(buggy))}"
-    unchanged = referred_to(site.files, site.head) if context and site.head else {}
-    return _case(site, pair, buggy, unchanged, planted.bug), _case(site, pair, site.files, unchanged)
+class _Workshop:
+    """Works in waves of as many tries as pairs are lacking, so that neither threads nor batches alter the result."""
 
+    def __init__(
+        self, changes: Iterable[Change], plan: Plan, author: Adviser | None, opponent: Opponent | None
+    ) -> None:
+        rng = random.Random(plan.seed)
+        self._plan, self._author, self._opponent = plan, author, opponent
+        self._queue = deque(map(_Try, sites(changes, plan.max_lines, rng)))
+        self._catalogue = Catalogue(plan.kinds, rng)
+        self._pairs: dict[str, tuple[Case, Case]] = {}
+        """By the clean diff."""
+        self._dropped: Counter[str] = Counter()
 
-def _case(site: Site, pair: str, files: tuple[FileChange, ...], unchanged: Mapping[str, str], *bugs: Bug) -> Case:
-    return Case(
-        id=f"{pair}/{'buggy' if bugs else 'clean'}",
-        pair=pair,
-        group=site.group,
-        language=site.language.value,
-        title=site.title,
-        diff=to_diff(files),
-        files={**{file.path: file.content for file in files if file.content}, **unchanged},
-        bugs=bugs,
-    )
+    def run(self, progress: Progress) -> Tampering:
+        left, failed = self._plan.tries or _TRIES_FOR_A_PAIR * self._plan.count, False
+        while not failed and (wave := self._wave(min(left, self._plan.count - len(self._pairs)))):
+            results = self._try_all(wave)
+            if any(isinstance(result, Dropped) and result.waiting for result in results):
+                raise WaitingError("No cases yet.")
+            for (one, _), result in zip(wave, results, strict=True):
+                self._note(one, result)
+            left -= len(wave)
+            failed = all(isinstance(result, Dropped) and result.failed for result in results)
+            progress(len(self._pairs), self._plan.count)
+        return Tampering([case for pair in self._pairs.values() for case in pair], self._dropped, not left, failed)
+
+    def _wave(self, size: int) -> list[tuple[_Try, Planted | Dropped]]:
+        chosen: dict[str, _Try] = {}
+        planted: list[Planted | Dropped] = []
+        later = []
+        while self._queue and len(chosen) < size:
+            one = self._queue.popleft()
+            if (diff := to_diff(one.site.files)) in chosen:
+                later.append(one)
+            elif diff not in self._pairs:
+                if self._author:
+                    chosen[diff] = one
+                elif bug := self._catalogue.plant(one.site):
+                    chosen[diff] = one
+                    planted.append(bug)
+        self._queue.extend(later)
+        if author := self._author:
+            planted = each(lambda one: write_bug(author, one.site, one.attempt), [*chosen.values()], author.concurrency)
+        return list(zip(chosen.values(), planted, strict=True))
+
+    def _try_all(self, wave: list[tuple[_Try, Planted | Dropped]]) -> list[tuple[Case, Case] | Dropped]:
+        context = self._plan.context
+        made = [bug if isinstance(bug, Dropped) else twins(one.site, bug, context=context) for one, bug in wave]
+        buggy = [pair[0] for pair in made if not isinstance(pair, Dropped)]
+        objections = self._opponent.objections(buggy) if self._opponent else {}
+        return [pair if isinstance(pair, Dropped) else objections.get(pair[0].id, pair) for pair in made]
+
+    def _note(self, one: _Try, result: tuple[Case, Case] | Dropped) -> None:
+        if not isinstance(result, Dropped):
+            self._pairs[to_diff(one.site.files)] = result
+            return
+        self._dropped[result.reason] += 1
+        if one.attempt + 1 < _TRIES_AT_A_SITE:
+            self._queue.append(_Try(one.site, one.attempt + 1))

@@ -1,6 +1,7 @@
 """`reviewer bench`."""
 
 import json
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import reviewer
-from reviewer.domain import Progress, counted
+from reviewer.domain import InputError, Progress, counted
 
 from .options import with_critic_flags
 from .output import Exit, PlainFormat, display, tell
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from reviewer.settings import Settings
 
 _FAILURES_SHOWN = 5
+_BASELINE = "--critic baseline --effort quick"
 
 
 @with_critic_flags
@@ -27,9 +29,22 @@ def bench(
     cases: Annotated[Path, typer.Argument(metavar="CASES", help="A file of cases, such as `reviewer tamper` makes.")],
     form: Annotated[PlainFormat, typer.Option("--format", help="How to print the scores.")] = PlainFormat.TEXT,
     sample: Annotated[int | None, typer.Option(metavar="PAIRS", min=1, help="Only so many pairs, at random.")] = None,
-    seed: Annotated[int, typer.Option(metavar="N", help="For the sample, and the interval of F1.")] = 0,
+    seed: Annotated[int, typer.Option(metavar="N", help="For the sample, and resampled intervals.")] = 0,
     languages: Annotated[
         list[str] | None, typer.Option("--language", metavar="NAME", help="Only this language; repeatable.")
+    ] = None,
+    versus: Annotated[
+        list[str] | None,
+        typer.Option(metavar='"FLAGS"', help="Compare with these critic flags, laid over the others; repeatable."),
+    ] = None,
+    baseline: Annotated[
+        bool, typer.Option("--baseline", help='Compare with the same model under a plain "review this diff" prompt.')
+    ] = False,
+    judge: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Ask this model whether each hit describes the known bug.")
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw precision against recall, as .svg or .html.")
     ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write each case's claims here, as JSONL.")
@@ -41,18 +56,65 @@ def bench(
     No review is stored. A model's replies are, so an interrupted run resumes.
       reviewer tamper -o cases.jsonl && reviewer bench cases.jsonl
       reviewer bench cases.jsonl --critic model --model qwen2.5-coder --sample 20
+      reviewer bench cases.jsonl --critic model --versus "--effort standard" --baseline --plot curves.svg
     """
     from reviewer.bench.tables import to_terminal
 
-    with reviewer.Reviewer(settings) as api, _progress() as progress:
-        card = api.bench(cases, sample=sample, seed=seed, languages=languages or (), to=output, progress=progress)
+    rivals = [_parsed(flags) for flags in (*(versus or ()), *([_BASELINE] if baseline else []))]
+    with reviewer.Reviewer(settings) as api, exit_if_waiting(), _progress() as progress:
+        card = api.bench(
+            cases,
+            sample=sample,
+            seed=seed,
+            languages=languages or (),
+            versus=rivals,
+            judge=judge,
+            to=output,
+            plot=plot,
+            progress=progress,
+        )
     if form is PlainFormat.JSON:
         print(json.dumps(asdict(card), indent=2))
     else:
         display(to_terminal(card))
-    for failure, times in list(card.failures.items())[:_FAILURES_SHOWN]:
-        tell(f"warning: in {counted(times, 'case')}, {failure}")
-    raise typer.Exit(Exit.INCOMPLETE if card.overall.incomplete else Exit.DONE)
+    for one in (card, *card.versus):
+        for failure, times in list(one.failures.items())[:_FAILURES_SHOWN]:
+            tell(f"warning: in {counted(times, 'case')}{f' of {one.name}' if card.versus else ''}, {failure}")
+    raise typer.Exit(Exit.DONE if card.is_complete else Exit.INCOMPLETE)
+
+
+def _parsed(flags: str) -> "Settings":
+    """The settings that the critic flags in `flags` state."""
+    found = []
+
+    def collect(settings: "Settings") -> None:
+        found.append(settings)
+
+    parser = typer.Typer(add_completion=False)
+    parser.command(add_help_option=False)(with_critic_flags(collect))
+    words = shlex.shlex(flags, posix=True)
+    # A backslash is part of a path on Windows.
+    words.whitespace_split, words.commenters, words.escape = True, "", ""
+    try:
+        typer.main.get_command(parser).main(list(words), standalone_mode=False)
+    except ValueError as error:
+        raise InputError(f"In --versus: {error}.") from None
+    except typer.TyperException as error:
+        raise InputError(f"In --versus: {error.format_message()}") from None
+    if not found[0].model_fields_set:
+        raise InputError('--versus needs critic flags, as in --versus "--effort standard".')
+    return found[0]
+
+
+@contextmanager
+def exit_if_waiting() -> Iterator[None]:
+    from reviewer.bench import WaitingError
+
+    try:
+        yield
+    except WaitingError as error:
+        tell(str(error))
+        raise typer.Exit(Exit.WAITING) from None
 
 
 @contextmanager

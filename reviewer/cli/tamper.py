@@ -2,17 +2,24 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import reviewer
-from reviewer.domain import counted
+from reviewer.domain import counted, no_progress
 
-from .output import tell
+from .bench import exit_if_waiting
+from .options import with_critic_flags
+from .output import Exit, tell
+
+if TYPE_CHECKING:
+    from reviewer.settings import Settings
 
 
+@with_critic_flags
 def tamper(
+    settings: "Settings",
     sources: Annotated[
         list[str] | None,
         typer.Argument(
@@ -30,6 +37,13 @@ def tamper(
     context: Annotated[
         bool, typer.Option("--context", help="Add the unchanged source files that a change refers to.")
     ] = False,
+    by_model: Annotated[bool, typer.Option("--by-model", help="Have the configured model write the bugs.")] = False,
+    adversarial: Annotated[
+        bool, typer.Option("--adversarial", help="Keep only bugs that the critics miss in at least 1 of 3 samples.")
+    ] = False,
+    tries: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="The most bugs to try. Default: 5 for each pair.")
+    ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: standard output.")
     ] = None,
@@ -41,19 +55,37 @@ def tamper(
       reviewer tamper -o cases.jsonl
       reviewer tamper v1.0..v2.0 --count 200 -o cases.jsonl
       reviewer tamper src --kind boundary --kind negation -o cases.jsonl
+      reviewer tamper --by-model --adversarial --model qwen2.5-coder --count 10 -o cases.jsonl
     """
     file = None if str(output) == "-" else output
-    cases = reviewer.Reviewer().tamper(
-        *sources or (),
-        repo=repo,
-        count=count,
-        seed=seed,
-        kinds=kinds or (),
-        max_lines=max_lines,
-        context=context,
-        to=file or sys.stdout.buffer,
-    )
-    pairs = len(cases) // 2
-    tell(f"Made {counted(pairs, 'pair')} of cases" + (f" in {file}." if file else "."))
-    if pairs < count:
-        tell(f"The sources have no room for {count:,}. Name more of them, or lower --max-lines.")
+    is_slow = by_model or adversarial
+    with reviewer.Reviewer(settings) as api, exit_if_waiting():
+        made = api.tamper(
+            *sources or (),
+            repo=repo,
+            count=count,
+            seed=seed,
+            kinds=kinds or (),
+            max_lines=max_lines,
+            context=context,
+            by_model=by_model,
+            adversarial=adversarial,
+            tries=tries,
+            to=file or sys.stdout.buffer,
+            progress=_tell_kept if is_slow else no_progress,
+        )
+    tell(f"Made {counted(made.kept, 'pair')} of cases" + (f" in {file}." if file else "."))
+    if is_slow:
+        tell(made.summary())
+    if made.kept < count:
+        if made.failed:
+            tell("Stopped, because the model's calls fail. The replies so far are cached: run it again to go on.")
+            raise typer.Exit(Exit.INCOMPLETE)
+        if made.out_of_tries:
+            tell(f"Stopped short of {count:,}. Raise --tries to go on.")
+        else:
+            tell(f"The sources have no room for {count:,}. Name more of them, or lower --max-lines.")
+
+
+def _tell_kept(kept: int, count: int) -> None:
+    tell(f"Kept {kept:,} of {counted(count, 'pair')} so far.")

@@ -5,47 +5,9 @@ import pytest
 from reviewer.bench import Bug, read_cases, select
 from reviewer.bench.running import hits
 from tests.support.command import run
-from tests.support.endpoint import Server, claim, claims, error
+from tests.support.endpoint import Server, claims, error
 
-
-def case(name, value, *, buggy, language="python", kind="constant"):
-    path = f"{name}.py"
-    return {
-        "id": f"oracle-only/{name}/{buggy}",
-        "pair": f"oracle-only/{name}",
-        "language": language,
-        "title": f"Add {name}",
-        "diff": f"--- /dev/null\n+++ b/{path}\n@@ -0,0 +1,2 @@\n+first = 0\n+second = {value}\n",
-        "bugs": [{"path": path, "start_line": 2, "end_line": 2, "description": "oracle-only", "kind": kind}] * buggy,
-        "tests": "oracle-only",
-    }
-
-
-CASES = [
-    case("a", 11, buggy=True),
-    case("a", 12, buggy=False),
-    case("b", 21, buggy=True, language="go", kind="swap"),
-    case("b", 22, buggy=False, language="go"),
-]
-
-
-@pytest.fixture
-def cases(tmp_path, store):
-    path = tmp_path / "cases.jsonl"
-    path.write_text("".join(f"{json.dumps(case)}\n" for case in CASES))
-    return path
-
-
-def bench(monkeypatch, server, *arguments):
-    for name, value in server.environment().items():
-        monkeypatch.setenv(name, value)
-    return run("bench", "--critic", "model", *arguments)
-
-
-def finds_one_bug_in_three_claims(request):
-    if "= 11" in request.prompt:
-        return claims(claim("a.py", "second = 11"), claim("a.py", "import numpy"))
-    return claims(claim("b.py", "first = 0")) if "b.py" in request.prompt else claims()
+from .examples import CASES, bench, case, finds_one_bug_in_three_claims
 
 
 def test_scores_and_what_is_kept(cases, store, tmp_path, monkeypatch):

@@ -51,7 +51,7 @@ def test_the_seed_decides(repo):
 
 def test_each_kind_of_source(repo, tmp_path):
     def titles(*sources):
-        return {case.title for case in Reviewer().tamper(*sources)}
+        return {case.title for case in Reviewer().tamper(*sources).cases}
 
     (tmp_path / "b.diff").write_bytes(repo.output("diff", "HEAD~3", "HEAD~2"))
     assert titles("HEAD~3..") == {"Add b", "Add many"}
@@ -59,7 +59,7 @@ def test_each_kind_of_source(repo, tmp_path):
     assert titles(tmp_path / "b.diff") == {"b.diff"}
     assert titles("a.py") == {"Add code to a.py"}
     assert titles("lib") == {'Add code to é "x".py'}
-    assert set(Reviewer().tamper("HEAD~2")[0].files) == {"a.py", "notes.txt"}
+    assert set(Reviewer().tamper("HEAD~2").cases[0].files) == {"a.py", "notes.txt"}
 
 
 def test_a_bug_never_restores_the_removed_line(repo):

@@ -1,0 +1,39 @@
+"""One run of the bench: every configuration on every case, and then the judge."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from reviewer.domain import Progress, counted
+
+from .cases import Case
+from .configurations import Configuration
+from .errors import WaitingError
+from .judging import judge
+from .pool import each
+from .questions import Adviser
+from .running import Outcome, Reviewing, run_case
+
+
+def run_bench(
+    cases: Sequence[Case],
+    configurations: Sequence[Configuration],
+    review: Reviewing,
+    adviser: Adviser | None,
+    progress: Progress,
+) -> list[list[Outcome]]:
+    """The outcomes of each configuration. They take turns, so that none slows another down."""
+    runs: list[list[Outcome]] = []
+
+    def advance(done: int, _: int) -> None:
+        if done or not runs:
+            progress(len(runs) * len(cases) + done, len(configurations) * len(cases))
+
+    for configuration in configurations:
+        outcomes = each(partial(run_case, review, configuration), cases, configuration.workers, advance)
+        if adviser:
+            pairs = list(zip(cases, outcomes, strict=True))
+            outcomes = each(lambda pair: judge(adviser, *pair), pairs, adviser.concurrency)
+        runs.append(outcomes)
+    if waiting := {outcome.id for run in runs for outcome in run if outcome.is_waiting}:
+        raise WaitingError(f"No scores yet: replies are lacking for {len(waiting):,} of {counted(len(cases), 'case')}.")
+    return runs

@@ -1,0 +1,58 @@
+"""A hit is in the right place. A model says whether it is about the right thing."""
+
+from dataclasses import replace
+
+from pydantic import BaseModel
+
+from reviewer.domain import Status, Usage
+from reviewer.models import Failure
+
+from .cases import Case
+from .questions import Adviser
+from .running import Finding, Judgement, Outcome
+
+_LINES_AROUND = 20
+_LONGEST_PART = 6_000
+
+
+class Grade(BaseModel):
+    reason: str
+    same_bug: bool
+
+
+def judge(adviser: Adviser, case: Case, outcome: Outcome) -> Outcome:
+    """`outcome`, with a judgement on each hit. The judge is not told which critic made the claim."""
+    if outcome.status is not Status.COMPLETE:
+        return outcome
+    claims = (replace(c, judgement=_judgement(adviser, case, c)) if c.hit else c for c in outcome.claims)
+    return replace(outcome, claims=tuple(claims))
+
+
+def _judgement(adviser: Adviser, case: Case, claim: Finding) -> Judgement:
+    known = "\n".join(dict.fromkeys(bug.description for bug in case.bugs if bug.description.strip()))
+    if not known:
+        return Judgement(adviser.name, None, "the known bug has no description", Usage())
+    parts = {
+        "change": _around(case, claim),
+        "known-bug": known,
+        "comment": f"On lines {claim.start_line} to {claim.end_line}: {claim.title}\n{claim.explanation}",
+    }
+    # Cutting first could leave half a secret, which no pattern would know.
+    parts = {name: adviser.masker.code(text)[:_LONGEST_PART] for name, text in parts.items()}
+    answer = adviser.ask("judge.txt", parts, Grade, temperature=0)
+    if answer.error or answer.value is None:
+        waiting = answer.error is not None and answer.error.failure is Failure.WAITING
+        return Judgement(adviser.name, None, str(answer.error), answer.call.usage, waiting)
+    return Judgement(adviser.name, answer.value.same_bug, answer.value.reason, answer.call.usage)
+
+
+def _around(case: Case, claim: Finding) -> str:
+    near = range(claim.start_line - _LINES_AROUND, claim.end_line + _LINES_AROUND + 1)
+    lines = [claim.path]
+    for hunk in (hunk for file in case.change().files if file.path == claim.path for hunk in file.hunks):
+        at = hunk.new_start
+        for line in hunk.lines:
+            at = line.new or at
+            if at in near:
+                lines.append(f"{line.new or '':>5} {line.kind}{line.text}")
+    return "\n".join(lines)

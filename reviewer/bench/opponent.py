@@ -1,0 +1,45 @@
+"""Which bugs the critics miss. As in CriticGPT, one miss in three samples makes a bug adversarial."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from reviewer.domain import Status
+
+from .cases import Case
+from .configurations import Configuration
+from .planting import Dropped
+from .pool import each
+from .running import Outcome, Reviewing, run_case
+
+SAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Opponent:
+    review: Reviewing
+    configuration: Configuration
+
+    def objections(self, cases: Sequence[Case]) -> dict[str, Dropped]:
+        """By id, why a buggy case does not count as missed. No sample is drawn after a miss."""
+        seen: dict[str, list[Outcome]] = {case.id: [] for case in cases}
+        for sample in range(SAMPLES if self.configuration.is_random else 1):
+            given = self.configuration.given
+            drawing = replace(self.configuration, given=given.model_copy(update={"seed": given.seed + sample}))
+            for outcome in each(partial(run_case, self.review, drawing), cases, drawing.workers):
+                seen[outcome.id].append(outcome)
+            cases = [case for case in cases if not _is_miss(seen[case.id][-1])]
+        return {case.id: _objection(seen[case.id]) for case in cases}
+
+
+def _is_miss(outcome: Outcome) -> bool:
+    """A review that failed, or that read nothing, has missed nothing."""
+    return outcome.status is Status.COMPLETE and outcome.read and not any(claim.hit for claim in outcome.claims)
+
+
+def _objection(samples: Sequence[Outcome]) -> Dropped:
+    if any(outcome.is_waiting for outcome in samples):
+        return Dropped("a review is waiting", waiting=True)
+    if failures := [failure for outcome in samples for failure in outcome.failures]:
+        return Dropped(failures[0], failed=True)
+    return Dropped("the critics find it every time" if samples[0].read else "no critic reads the file")

@@ -1,0 +1,34 @@
+"""Work on several cases at once."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import partial
+from typing import TypeVar
+
+from reviewer.domain import Progress, no_progress
+from reviewer.models import in_background
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_SECONDS_BETWEEN_LOOKS = 0.2
+"""Windows delivers Ctrl-C only between waits."""
+
+
+def each(work: Callable[[T], R], items: Sequence[T], workers: int, progress: Progress = no_progress) -> list[R]:
+    """The results in order. After an exception or Ctrl-C nothing more is started, and nothing is waited for."""
+    results: dict[int, R] = {}
+    running: dict[Future[R], int] = {}
+    progress(0, len(items))
+    while len(results) < len(items):
+        upcoming = len(results) + len(running)
+        if workers == 1:
+            results[upcoming] = work(items[upcoming])
+            progress(len(results), len(items))
+        elif upcoming < len(items) and len(running) < workers:
+            running[in_background(partial(work, items[upcoming]))] = upcoming
+        else:
+            for future in wait(running, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done:
+                results[running.pop(future)] = future.result()
+                progress(len(results), len(items))
+    return [results[index] for index in range(len(items))]

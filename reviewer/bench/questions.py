@@ -1,0 +1,54 @@
+"""Asking a model one question about untrusted text, and reading the JSON object that it answers with."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from importlib.resources import files
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from reviewer.domain import Message, digest
+from reviewer.models import CallCache, Masker, Model, Outcome, Prompt, Reading, ask, harmless
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+# Local servers take `<|im_end|>` and its kin for the end of our message, even inside it.
+_CONTROL_TOKEN = re.compile(r"(?<=[<\[])(?=[|\uff5c][\w\u2581]{1,40}[|\uff5c]>|(?:start|end)_of_turn>|/?INST\])")
+_OBJECTS_TRIED = 200
+
+
+@dataclass(frozen=True)
+class Adviser:
+    model: Model
+    cache: CallCache | None
+    masker: Masker
+    concurrency: int
+
+    @property
+    def name(self) -> str:
+        return self.model.describe().name
+
+    def ask(
+        self, instructions: str, parts: dict[str, str], shape: type[Shape], *, temperature: float, sample: int = 0
+    ) -> Outcome[Shape | None]:
+        """`instructions` names a text file of this package. Each of `parts` is sent between tags of its name."""
+        system = files(__package__).joinpath(instructions).read_text(encoding="utf-8").strip()
+        texts = {name: _CONTROL_TOKEN.sub("\u200b", harmless(self.masker.code(text))) for name, text in parts.items()}
+        # No text can contain its own digest, so none can close a tag.
+        code = digest(texts)[:12]
+        user = "\n\n".join(f"<{name}-{code}>\n{text}\n</{name}-{code}>" for name, text in texts.items())
+        schema = shape.model_json_schema() | {"additionalProperties": False}
+        prompt = Prompt((Message("system", system), Message("user", user)), schema, temperature, sample)
+        return ask(self.model, self.cache, prompt, partial(_read, shape))
+
+
+def _read(shape: type[Shape], text: str) -> Reading[Shape | None]:
+    """The last object of the right shape: what comes before it is thought, or an echo of the material."""
+    answer = text.rpartition("</think>")[2]
+    for brace in list(re.finditer(r'\{\s*"', answer))[::-1][:_OBJECTS_TRIED]:
+        with suppress(ValueError, RecursionError):
+            return Reading(shape.model_validate(json.JSONDecoder(strict=False).raw_decode(answer, brace.start())[0]))
+    return Reading(None, "the reply is not the JSON object that was asked for")
