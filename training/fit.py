@@ -98,7 +98,7 @@ def fit(data: Data) -> Head:
     inputs, labels = np.column_stack([data.features, readings])[data.followed], data.is_bug[data.followed]
     scaler = StandardScaler().fit(inputs)
     networks = [
-        MLPClassifier([UNITS], "tanh", solver="lbfgs", alpha=30, max_iter=120, random_state=seed)
+        MLPClassifier([UNITS], "tanh", solver="lbfgs", alpha=40, max_iter=120, random_state=seed)
         for seed in range(NETWORKS)
     ]
     for network in networks:
