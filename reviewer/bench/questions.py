@@ -10,13 +10,11 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from reviewer.domain import Message, digest
-from reviewer.models import CallCache, Masker, Model, Outcome, Prompt, Reading, ask, harmless
+from reviewer.domain import Message
+from reviewer.models import CallCache, Masker, Model, Outcome, Prompt, Reading, ask, fenced
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
-# Local servers take `<|im_end|>` and its kin for the end of our message, even inside it.
-_CONTROL_TOKEN = re.compile(r"(?<=[<\[])(?=[|\uff5c][\w\u2581]{1,40}[|\uff5c]>|(?:start|end)_of_turn>|/?INST\])")
 _OBJECTS_TRIED = 200
 
 
@@ -36,10 +34,7 @@ class Adviser:
     ) -> Outcome[Shape | None]:
         """`instructions` names a text file of this package. Each of `parts` is sent between tags of its name."""
         system = files(__package__).joinpath(instructions).read_text(encoding="utf-8").strip()
-        texts = {name: _CONTROL_TOKEN.sub("\u200b", harmless(self.masker.code(text))) for name, text in parts.items()}
-        # No text can contain its own digest, so none can close a tag.
-        code = digest(texts)[:12]
-        user = "\n\n".join(f"<{name}-{code}>\n{text}\n</{name}-{code}>" for name, text in texts.items())
+        user = "\n\n".join(fenced(name, self.masker.code(text)) for name, text in parts.items())
         schema = shape.model_json_schema() | {"additionalProperties": False}
         prompt = Prompt((Message("system", system), Message("user", user)), schema, temperature, sample)
         return ask(self.model, self.cache, prompt, partial(_read, shape))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from pathspec import GitIgnoreSpec
 
-from reviewer.changes.skipping import with_skip_reason
+from reviewer.changes import with_skip_reason
 from reviewer.domain import Change, FileChange, FileStatus, Hunk, InputError
 
 _SECRET = re.compile(

@@ -119,6 +119,10 @@ class Review:
         return [claim for claim in self.claims if claim.location and claim.exposure is Exposure.SHOWN]
 
     @property
+    def hidden(self) -> list[Claim]:
+        return [claim for claim in self.claims if claim.location and claim.exposure is not Exposure.SHOWN]
+
+    @property
     def unlocated(self) -> list[Claim]:
         return [claim for claim in self.claims if claim.location is None]
 

@@ -4,6 +4,7 @@ from .asking import CallCache, Outcome, Reading, ask
 from .endpoint import Endpoint, Health
 from .masking import MASK, Masker
 from .model import Answer, Failure, Model, ModelError, ModelInfo, Prompt
+from .quoting import defuse, fenced, undefuse
 from .supply import Supply
 from .text import estimate_tokens, harmless
 from .threads import in_background
@@ -24,7 +25,10 @@ __all__ = [
     "Reading",
     "Supply",
     "ask",
+    "defuse",
     "estimate_tokens",
+    "fenced",
     "harmless",
     "in_background",
+    "undefuse",
 ]

@@ -45,6 +45,8 @@ def ask(model: Model, cache: CallCache | None, prompt: Prompt, read: Callable[[s
     answer = model.complete(prompt)
     reading = read(answer.reply.text) if answer.reply else None
     error = answer.error
+    if prompt.prefill and error and error.failure is Failure.UNUSABLE and reading and not reading.problem:
+        error = None  # Only the continuation was wanted, so it is no loss if what followed was cut off.
     if error is None and reading and reading.problem:
         error = ModelError(Failure.UNUSABLE, reading.problem)
     if cache is not None and answer.reply and error is None:

@@ -8,6 +8,8 @@ from reviewer.domain import Message, Request
 
 from .model import ModelInfo, Prompt
 
+_LONGEST_CONTINUATION = 1024
+
 
 class Feature(Enum):
     """Something that a request can do without. The value matches a server's complaint about it."""
@@ -32,10 +34,11 @@ def build_request(prompt: Prompt, info: ModelInfo, refused: Refused) -> Request:
     elif prompt.schema is not None and Feature.JSON_OBJECT not in refused:
         parameters["response_format"] = {"type": "json_object"}
     # The older name goes first: a server that wants the newer one says so, while Ollama ignores the newer in silence.
+    limit = min(info.reply_tokens, _LONGEST_CONTINUATION) if prompt.prefill else info.reply_tokens
     if Feature.MAX_TOKENS not in refused:
-        parameters["max_tokens"] = info.reply_tokens
+        parameters["max_tokens"] = limit
     elif Feature.MAX_COMPLETION_TOKENS not in refused:
-        parameters["max_completion_tokens"] = info.reply_tokens
+        parameters["max_completion_tokens"] = limit
     if prompt.temperature is not None and Feature.TEMPERATURE not in refused:
         parameters["temperature"] = prompt.temperature
     if Feature.STORE not in refused:

@@ -41,8 +41,9 @@ def claims_as_markdown(change: Change, claims: Iterable[Claim]) -> str:
 def _claim(change: Change, claim: Claim, verdicts: Sequence[Verdict]) -> Iterator[str]:
     language = language_of(claim.path) or ""
     lines = plain.excerpt(change, claim.location, context=0) if claim.location else []
+    sources = ", ".join([*(claim.critics or ["added"]), *plain.support(claim)])
     yield f"## {_inert(claim.title)}"
-    yield f"{_inert(plain.place(claim))}, **{claim.severity}**, {claim.category}, {', '.join(claim.critics) or 'added'}"
+    yield f"{_inert(plain.place(claim))}, **{claim.severity}**, {claim.category}, {_inert(sources)}"
     yield _fenced("\n".join(line.text for line in lines) or claim.quote, language)
     yield _inert(claim.explanation)
     if claim.fix is not None:

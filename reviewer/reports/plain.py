@@ -12,6 +12,7 @@ from reviewer.domain import (
     LineKind,
     Location,
     Review,
+    Ruling,
     Status,
     Usage,
     Verdict,
@@ -23,6 +24,14 @@ def place(claim: Claim) -> str:
     if (where := claim.location) is None:
         return claim.path
     return f"{claim.path}:{_span(where.start_line, where.end_line)}" + (" (removed)" if where.side == "old" else "")
+
+
+def support(claim: Claim) -> list[str]:
+    """What speaks for or against a claim, besides its author."""
+    votes = [] if claim.agreement is None else [f"{claim.agreement:.0%} of samples"]
+    ruling = claim.verification and claim.verification.ruling
+    verifier = ["UNVERIFIED" if ruling is Ruling.UNVERIFIED else f"verifier: {ruling}"] if ruling else []
+    return [*(evidence.source for evidence in claim.evidence), *votes, *verifier]
 
 
 def describe_gap(gap: Gap) -> str:

@@ -51,6 +51,7 @@ def _review(labelled: LabelledReview) -> JsonObject:
             for file, skipped in review.coverage()
         ],
         "claims": [_claim(claim, standing.get(claim.id, [])) for claim in [*review.shown, *labelled.added()]],
+        "hidden": [_claim(claim, standing.get(claim.id, [])) for claim in review.hidden],
         "unlocated": [_claim(claim, standing.get(claim.id, [])) for claim in review.unlocated],
         "usage": asdict(review.usage),
         "estimate": review.estimate and asdict(review.estimate),
@@ -74,6 +75,8 @@ def _claim(claim: Claim, verdicts: Sequence[Verdict]) -> JsonObject:
         "critics": claim.critics,
         "fix": claim.fix,
         "evidence": [asdict(evidence) for evidence in claim.evidence],
+        "agreement": claim.agreement,
+        "verification": claim.verification and asdict(claim.verification),
         "verdicts": [
             {
                 "by": verdict.labeller.name,

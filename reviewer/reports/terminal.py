@@ -48,7 +48,7 @@ def _claim(change: Change, claim: Claim, verdicts: Sequence[Verdict]) -> Iterato
     if claim.fix is not None:
         yield _indented("Suggested fix:" if claim.fix else "Suggested fix: remove these lines.", "green")
         yield from (_text(f"{'':>9} | {line}", "green") for line in claim.fix.splitlines())
-    sources = [*(claim.critics or ["added by a labeller"]), *(evidence.source for evidence in claim.evidence)]
+    sources = [*(claim.critics or ["added by a labeller"]), *plain.support(claim)]
     yield _indented(f"claim {claim.id[:8]}, {claim.category}, score {claim.score:.2f}, {', '.join(sources)}", "dim")
     yield from (_indented(plain.describe_verdict(verdict), "magenta") for verdict in verdicts)
 

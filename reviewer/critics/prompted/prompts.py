@@ -1,7 +1,6 @@
 """What the model is told. The part that never varies comes first, for providers' prompt caches."""
 
 import json
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
@@ -9,7 +8,7 @@ from string import Template
 
 from reviewer.context import Snippet
 from reviewer.domain import Category, Change, Claim, Message, Severity, digest
-from reviewer.models import ModelInfo, Prompt, estimate_tokens, harmless
+from reviewer.models import ModelInfo, Prompt, defuse, estimate_tokens, fenced
 
 from .chunks import Chunk
 
@@ -64,8 +63,6 @@ _LARGEST_CHUNK = 32_000
 """Tokens, whatever the window: it bounds what one failed call loses, and how much the model must attend to at once."""
 _TITLE_BYTES = 120
 _WRAPPING_TOKENS = 72
-_CONTROL_TOKEN = r"(?=[|\uff5c][\w\u2581]{1,40}[|\uff5c]>|(?:start|end)_of_turn>|/?INST\])"
-_BREAK = "\u200b"
 _END = "The untrusted data has ended."
 
 
@@ -90,38 +87,38 @@ class Brief:
         return Prompt(self._messages(_CRITIC, request), _CRITIQUE, _VARIED if varied else _STEADY, sample)
 
     def plain(self, sample: int = 0) -> Prompt:
-        request = _PLAIN.substitute(change=_defuse(self._diff(0)))
+        request = _PLAIN.substitute(change=defuse(self._diff(0)))
         return Prompt((Message("user", request),), _PLAIN_CRITIQUE, _STEADY, sample)
 
     def further(self, made: Sequence[Claim], sample: int, *, prefill: bool) -> Prompt:
         """Force one more claim after those `made`: by writing the start of the reply, or else by asking for it."""
         so_far = [json.dumps({name: getattr(c, name) for name in ("path", "quote", "explanation")}) for c in made]
         if prefill:
-            start = _defuse('{"claims": [' + ", ".join([*so_far, OPENED_CLAIM]))
+            start = defuse('{"claims": [' + ", ".join([*so_far, OPENED_CLAIM]))
             return Prompt(self.critique().messages, None, _VARIED, sample, prefill=start)
-        wish = _FURTHER.substitute(claims=_fenced("claims", "\n".join(so_far) or "None."))
+        wish = _FURTHER.substitute(claims=fenced("claims", "\n".join(so_far) or "None."))
         return Prompt(self._messages(_CRITIC, f"{self._material(0)}\n{wish}"), _CRITIQUE, _VARIED, sample)
 
     def verification(self, claim: Claim, exchanges: Sequence[tuple[str, str]], *, may_look: bool) -> Prompt:
         """`exchanges` are the verifier's earlier replies, each with what it looked up."""
         line = f", line {claim.location.start_line} of the {claim.location.side} file" if claim.location else ""
-        allegation = _fenced("claim", f"In {claim.path}{line}:\n{claim.quote}\n\n{claim.explanation}")
-        turns = [f"{self._material(0)}\n{allegation}", *(_fenced("found", found) for _, found in exchanges)]
+        allegation = fenced("claim", f"In {claim.path}{line}:\n{claim.quote}\n\n{claim.explanation}")
+        turns = [f"{self._material(0)}\n{allegation}", *(fenced("found", found) for _, found in exchanges)]
         turns = [f"{turn}\n{_END} Reply with the JSON." for turn in turns]
         turns[-1] += "" if may_look else " Nothing more can be looked up: give your outcome."
         messages = list(self._messages(_VERIFIER, turns[0]))
         for (reply, _), turn in zip(exchanges, turns[1:], strict=True):
-            messages += [Message("assistant", _defuse(reply)), Message("user", turn)]
+            messages += [Message("assistant", defuse(reply)), Message("user", turn)]
         return Prompt(tuple(messages), _STEP, _STEADY)
 
     def _messages(self, role: str, request: str) -> tuple[Message, ...]:
         guidelines = f"\n\nThe project's own guidelines, where they bear on bugs:\n{self.guidelines}"
-        return Message("system", role + (_defuse(guidelines) if self.guidelines else "")), Message("user", request)
+        return Message("system", role + (defuse(guidelines) if self.guidelines else "")), Message("user", request)
 
     def _material(self, turn: int) -> str:
         related = [f"{s.path}, from line {s.start_line} ({s.why}):\n{s.text}" for s in self.related]
         heading = ["Code from the repository, for reference only:"] if related else []
-        return _fenced(
+        return fenced(
             "change", "\n\n".join([*heading, *related, *(["The diff:"] if related else []), self._diff(turn)])
         )
 
@@ -135,22 +132,6 @@ class Brief:
             "".join(f"{label}: {words}\n" for label, words in [("Title", title), ("About", description)] if words)
             + diff
         )
-
-
-def _fenced(tag: str, text: str) -> str:
-    """No text can contain its own digest, so none can close the tag."""
-    text = _defuse(text)
-    name = f"{tag}-{digest(text)[:12]}"
-    return f"<{name}>\n{text}\n</{name}>"
-
-
-def undefuse(text: str) -> str:
-    return re.sub(rf"(?<=[<\[]){_BREAK}{_CONTROL_TOKEN}", "", text)
-
-
-def _defuse(text: str) -> str:
-    """Local servers take `<|im_end|>` and its kin for the end of our message, even inside it."""
-    return re.sub(rf"(?<=[<\[]){_CONTROL_TOKEN}", _BREAK, harmless(text))
 
 
 def _shorten(text: str, size: int) -> str:

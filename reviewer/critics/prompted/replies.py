@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from textwrap import shorten
 
 from reviewer.domain import Category, Severity, Side
-from reviewer.models import Reading, harmless
+from reviewer.models import Reading, harmless, undefuse
 
-from .prompts import OPENED_CLAIM, undefuse
+from .prompts import OPENED_CLAIM
 
 _LIST_NAMES = ("claims", "bugs", "issues", "findings")
 _SEVERITIES = {severity.value: severity for severity in Severity} | {

@@ -14,7 +14,7 @@ from reviewer.models import Answer, Endpoint, Failure, ModelError, ModelInfo
 from reviewer.review import review_change
 from reviewer.settings import PathRule, Settings
 from tests.support.changes import change_of, edit
-from tests.support.endpoint import Server, claim, claims
+from tests.support.endpoint import Said, Server, claim, claims
 
 CODE = "".join(f"value_{number} = {number}\n" for number in range(1, 31))
 CHANGE = change_of(edit("app.py", None, CODE))
@@ -184,7 +184,7 @@ def test_the_search_prefills_where_the_server_can(kind, prefilled):
         if last["role"] == "assistant":
             assert (request.body["continue_final_message"], request.body["add_generation_prompt"]) == (True, False)
             assert last["content"].endswith('{"path": "')
-            return json.dumps(on(3)).removeprefix('{"path": "') + ", and then it rambles"
+            return Said(json.dumps(on(3)).removeprefix('{"path": "') + ", and then it rambles", "length")
         return ruling("confirmed", 90) if "refute" in request.prompt else claims(on(3))
 
     with Server(reply, kind=kind) as server:

@@ -1,0 +1,26 @@
+"""Putting untrusted text into a prompt so that it stays text."""
+
+import re
+
+from reviewer.domain import digest
+
+from .text import harmless
+
+_CONTROL_TOKEN = r"(?=[|\uff5c][\w\u2581]{1,40}[|\uff5c]>|(?:start|end)_of_turn>|/?INST\])"
+_BREAK = "\u200b"
+
+
+def fenced(tag: str, text: str) -> str:
+    """No text can contain its own digest, so none can close the tag."""
+    text = defuse(text)
+    name = f"{tag}-{digest(text)[:12]}"
+    return f"<{name}>\n{text}\n</{name}>"
+
+
+def defuse(text: str) -> str:
+    """Local servers take `<|im_end|>` and its kin for the end of our message, even inside it."""
+    return re.sub(rf"(?<=[<\[]){_CONTROL_TOKEN}", _BREAK, harmless(text))
+
+
+def undefuse(text: str) -> str:
+    return re.sub(rf"(?<=[<\[]){_BREAK}{_CONTROL_TOKEN}", "", text)
