@@ -31,11 +31,10 @@ def standard(desk: Desk) -> None:
     ]
     elected = [claim for claim in voted if claim.location and (claim.agreement or 0) >= 0.5]
     outvoted = [replace(desk.scored(c), exposure=Exposure.BELOW_THRESHOLD) for c in voted if c not in elected]
-    desk.findings.claims = [*map(_shown_unless_refuted, verified(desk, elected)), *outvoted]
+    desk.findings.claims = [*map(_shown_unless_doubted, verified(desk, elected)), *outvoted]
 
 
-def _shown_unless_refuted(claim: Claim) -> Claim:
+def _shown_unless_doubted(claim: Claim) -> Claim:
     """A claim that could not be verified is shown, marked so: a failure must not look like a clean change."""
     ruling = claim.verification.ruling if claim.verification else Ruling.UNVERIFIED
-    doubted = ruling is Ruling.REFUTED or (ruling is Ruling.UNSURE and claim.score < 0.5)
-    return replace(claim, exposure=Exposure.BELOW_THRESHOLD) if doubted else claim
+    return replace(claim, exposure=Exposure.BELOW_THRESHOLD) if ruling in (Ruling.REFUTED, Ruling.UNSURE) else claim

@@ -24,7 +24,7 @@ BUGS = {3, 17}
 class Scripted:
     """`critic` and `verifier` take the prompt, and return the reply as JSON or as a `ModelError`."""
 
-    def __init__(self, critic, verifier=lambda prompt: ruling("unsure", 50), name="scripted"):
+    def __init__(self, critic, verifier=lambda prompt: ruling("confirmed", 60), name="scripted"):
         self.critic, self.verifier, self.name, self.prompts = critic, verifier, name, []
 
     def describe(self):
