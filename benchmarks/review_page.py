@@ -4,6 +4,8 @@ Usage, from the top of the checkout: python -m benchmarks.review_page [LINES...]
 
 The diff is made of this project's own Python. It has 40 claims, and a fifth of its lines are removed or added. A key is
 timed from its event to the end of the next frame that is drawn. A page is usable once its first claim is on the screen.
+The page prepares the next claim's lines between keys, which helps `a` but not `k`, going back. CPU is all that the
+page's main thread does per `a`, that preparation and this script's checks included.
 """
 
 import argparse
@@ -14,12 +16,13 @@ from contextlib import closing
 from itertools import cycle, islice
 from pathlib import Path
 
-from playwright.sync_api import Page, expect
+from playwright.sync_api import CDPSession, Page, expect
 
 from reviewer.domain import Claim, Critique, Location, Review, Side, new_id
 from reviewer.store import Store
 from tests.support.browser import App, chromium
 from tests.support.changes import change_of, edit
+from tests.ui.driving import is_drawn
 
 CLAIMS = 40
 LINES_PER_FILE = 500
@@ -56,27 +59,43 @@ def seconds_to_open(page: Page, url: str) -> float:
     return time.perf_counter() - start
 
 
-def key_delays(page: Page) -> list[float]:
-    for count in range(1, CLAIMS + 1):
-        page.keyboard.press("a")
+def key_delays(page: Page, key: str, presses: int) -> list[float]:
+    page.evaluate("delays = []")
+    for count in range(1, presses + 1):
+        page.keyboard.press(key)
         page.wait_for_function(f"delays.length === {count}")
         page.wait_for_timeout(50)
-        expect(page.locator('.card[aria-current="true"]')).to_be_in_viewport(ratio=0.99)
-    expect(page.locator(".judged")).to_have_text(f"{CLAIMS} of {CLAIMS} judged")
-    expect(page.locator(".saving")).to_have_text("All saved", timeout=60_000)
+        assert is_drawn(page), "The card is off the screen, or lines on the screen are missing."
     return page.evaluate("delays")
+
+
+def cpu_ms(session: CDPSession) -> float:
+    metrics = session.send("Performance.getMetrics")["metrics"]
+    return 1000 * next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+
+def spread(delays: list[float]) -> str:
+    return f"{statistics.median(delays):.0f} / {statistics.quantiles(delays, n=20, method='inclusive')[-1]:.0f} ms"
 
 
 def measure(page: Page, app: App, review: Review) -> None:
     lines = sum(1 for file in review.change.files for _ in file.lines())
     url = f"{app.url}/?review={review.id}"
     first = f"{seconds_to_open(page, url):.1f} s"
+    session = page.context.new_cdp_session(page)
     for layout in ["Unified", "Split"]:
         page.get_by_role("button", name=layout).click()
         warm = statistics.median(seconds_to_open(page, f"{url}&as={layout}") for _ in range(3))
-        delays = key_delays(page)
-        median, p95 = statistics.median(delays), statistics.quantiles(delays, n=20, method="inclusive")[-1]
-        print(f"| {lines:,} | {layout} | {first} | {warm:.1f} s | {median:.0f} ms | {p95:.0f} ms |", flush=True)
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
+        start = cpu_ms(session)
+        onwards = key_delays(page, "a", CLAIMS)
+        cpu = (cpu_ms(session) - start) / CLAIMS
+        session.send("Performance.disable")
+        expect(page.locator(".judged")).to_have_text(f"{CLAIMS} of {CLAIMS} judged")
+        expect(page.locator(".saving")).to_have_text("All saved", timeout=60_000)
+        back = key_delays(page, "k", CLAIMS - 1)
+        cells = [f"{lines:,}", layout, first, f"{warm:.1f} s", spread(onwards), spread(back), f"{cpu:.0f} ms"]
+        print(f"| {' | '.join(cells)} |", flush=True)
         first = ""
 
 
@@ -92,7 +111,8 @@ def main() -> None:
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         page.set_default_timeout(120_000)
         page.add_init_script(TIME_KEYS)
-        print("| Lines | Layout | First opening | Warm opening | Key, median | Key, p95 |\n|---|---|---|---|---|---|")
+        print("| Lines | Layout | First opening | Warm opening | `a`, median / p95 | `k`, median / p95 | CPU per key |")
+        print("|---" * 7 + "|")
         app.start()
         try:
             for review in reviews:

@@ -21,3 +21,16 @@ def current(page):
 def finish(page):
     page.keyboard.press("Shift+Enter")
     expect(page.locator("dialog a.primary")).to_be_focused()
+
+
+def is_drawn(page):
+    """Whether, right now, the current card is wholly on the screen and no line there is missing."""
+    return page.evaluate("""() => {
+        const root = [...document.querySelectorAll(".stBidiComponent *")].find((node) => node.shadowRoot).shadowRoot;
+        const card = root.querySelector('.card[aria-current="true"]').getBoundingClientRect();
+        const isSeen = ({ top, bottom }) => bottom > 0 && top < innerHeight;
+        const files = [...root.querySelectorAll(".file")].filter((file) => isSeen(file.getBoundingClientRect()));
+        const asleep = files.flatMap((file) => [...file.querySelectorAll(".block[hidden]")]);
+        const isMissing = asleep.some((block) => isSeen(block.getBoundingClientRect()));
+        return card.height > 0 && card.top >= 0 && card.bottom <= innerHeight && !isMissing;
+    }""")

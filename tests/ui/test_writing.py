@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from reviewer.domain import Critique, Exposure, Location, Review, Sample, Side
+from reviewer.domain import Critique, Exposure, Location, Review, Ruling, Sample, Side, Verification
 from tests.support.changes import change_of, edit
 from tests.support.reviews import judge
-from tests.ui.driving import current, finish, saved, visit
+from tests.ui.driving import current, finish, is_drawn, saved, visit
 from tests.ui.reviews import add_review, claim_on, numbered, said
 
 pytestmark = pytest.mark.browser
@@ -39,6 +39,9 @@ def test_side_by_side_with_more_context(page, app, store):
     expect(whole.locator(".row[data-new]")).to_have_count(47)
     whole.get_by_role("button", name="Show 26 unchanged lines").click()
     whole.get_by_role("button", name="Show 27 unchanged lines").click()
+    for block in whole.locator(".block").all():
+        block.evaluate("block => block.scrollIntoView()")
+        expect(block.locator(".row").first).to_be_visible()
     expect(whole.locator(".row[data-old]")).to_have_text(BEFORE.splitlines())
     assert current(page).evaluate("card => card.previousSibling.lastChild.lastChild.dataset.new") == "50"
 
@@ -54,8 +57,49 @@ def test_the_next_claim_is_on_the_screen_though_the_lines_above_it_wrap(page, ap
     visit(page, app, stored(store, *claims, files=files))
     for key in "jjjjjkkk":
         page.keyboard.press(key)
+        assert is_drawn(page)
         page.evaluate("async () => { for (let i = 0; i < 8; i++) await new Promise(requestAnimationFrame) }")
-        expect(current(page)).to_be_in_viewport(ratio=0.99)
+        assert is_drawn(page)
+
+
+def test_far_lines_are_text_for_the_browsers_find_and_become_rows_when_scrolled_to(page, app, store):
+    visit(page, app, stored(store, files=[edit("app.py", None, numbered(2000))]))
+    page.keyboard.type("v")
+    expect(page.locator('.row[data-new="1"]')).to_be_visible()
+    assert page.locator(".row").count() < 200
+    far = page.locator(".block", has_text="value_1500 = 1500")
+    expect(far).to_have_attribute("hidden", "until-found")
+    far.evaluate("block => block.scrollIntoView()")
+    expect(page.locator('.row[data-new="1500"]')).to_be_in_viewport()
+    expect(page.locator(".block").first).to_have_attribute("hidden", "until-found")
+    expect(page.locator(".file > summary")).to_be_in_viewport()
+
+
+def test_a_card_gives_agreement_and_the_verifiers_opinion_with_its_reasoning_folded_away(page, app, store):
+    reasoning = "<b>Nothing</b> guards it.\u202e"
+    confirmed = claim_on(48, agreement=2 / 3, verification=Verification(Ruling.CONFIRMED, reasoning))
+    failed = claim_on(49, verification=Verification(Ruling.UNVERIFIED, ""))
+    visit(page, app, stored(store, confirmed, failed, claim_on(50)))
+    first, second, third = page.locator(".card").all()
+    expect(first.locator(".support")).to_have_text("Found by model · in 67% of samples · score 0.50")
+    expect(first.locator("blockquote")).to_be_hidden()
+    first.get_by_text("Verifier: confirmed (a model's opinion, not evidence)").click()
+    expect(first.get_by_text("<b>Nothing</b> guards it.\\u202e")).to_be_visible()
+    expect(second.locator(".warning")).to_have_text("Unverified")
+    expect(third.locator(".support")).to_have_text("Found by model · score 0.50")
+    expect(page.locator(".verification")).to_have_count(2)
+    expect(page.locator(".evidence")).to_have_count(0)
+
+
+def test_at_first_what_the_critics_showed_is_visible_whatever_the_scores_and_so_is_what_was_judged(page, app, store):
+    held = [claim_on(line, score=line / 60, exposure=Exposure.BELOW_THRESHOLD) for line in (48, 49)]
+    review = stored(store, *held, claim_on(50, score=0.1))
+    judge(store, "ben", held[0], "accept")
+    for name, lines in [("ana", [50]), ("ben", [48, 50])]:
+        visit(page, app, review, name)
+        expect(page.locator(".card:visible h3")).to_have_text([f"Claim on {line}" for line in lines])
+    page.keyboard.type("]]")
+    expect(page.locator(".threshold")).to_have_text("Also held back, from 0.80None hidden")
 
 
 def test_edits_comments_and_added_bugs_wait_in_the_outbox_and_end_up_in_the_markdown(page, app, store):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reviewer.domain import (
     Change,
@@ -17,6 +17,7 @@ from reviewer.domain import (
     Reason,
     Revision,
     Verdict,
+    Verification,
     latest,
     printable,
 )
@@ -55,6 +56,8 @@ class Card:
     evidence: list[Evidence]
     samples: dict[str, int]
     """How many of each critic's samples made the claim."""
+    agreement: float | None
+    verification: Verification | None
     score: float
     below_threshold: bool
     finder: str | None
@@ -107,6 +110,8 @@ class _Dealer:
                 printable(critic): len({(s.model, s.index) for s in claim.samples if s.critic == critic})
                 for critic in claim.critics
             },
+            agreement=claim.agreement,
+            verification=_verification(claim.verification),
             score=claim.score,
             below_threshold=claim.exposure is Exposure.BELOW_THRESHOLD and not self.adjudicating,
             finder=addition.labeller.name if addition else None,
@@ -131,6 +136,10 @@ def _opinions(claim: Claim, verdicts: dict[Labeller, Verdict], edits: dict[Label
         if edit or (verdict and (verdict.decision or verdict.comment)):
             name = who.name + (" (a model)" if who.kind is LabellerKind.MODEL else "")
             yield Opinion(printable(name), _verdict(verdict, claim), bool(verdict and verdict.adjudication), edit)
+
+
+def _verification(verification: Verification | None) -> Verification | None:
+    return verification and replace(verification, reasoning=printable(verification.reasoning))
 
 
 def _verdict(verdict: Verdict | None, shown: Claim) -> VerdictView:

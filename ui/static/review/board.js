@@ -4,6 +4,7 @@ import { Card } from "./card.js";
 import { el } from "./dom.js";
 import { FileDiff } from "./file.js";
 import { recall, remember } from "./memory.js";
+import { Viewport } from "./viewport.js";
 
 /** Emits "arranged" after it has placed the cards. */
 export class Board extends EventTarget {
@@ -13,12 +14,14 @@ export class Board extends EventTarget {
   #edit;
   #marked = new Map();
 
-  constructor(files, session, { fetchContext, edit }) {
+  constructor(files, session, { fetchContext, edit, signal }) {
     super();
     this.#session = session;
     this.#edit = edit;
-    this.files = files.map((file, index) => new FileDiff(file, this.split, () => fetchContext(index)));
+    const show = (element) => this.viewport.show(element);
+    this.files = files.map((file, index) => new FileDiff(file, this.split, { fetchContext: () => fetchContext(index), show }));
     this.element = el("div.files", this.files.map((file) => file.element));
+    this.viewport = new Viewport(this.element, this.files, () => this.cards.get(session.next)?.element, signal);
     for (const file of this.files) file.addEventListener("drawn", () => this.#arrange());
     session.work.addEventListener("place", () => this.#arrange());
     session.addEventListener("filter", () => this.#filter());
@@ -53,11 +56,12 @@ export class Board extends EventTarget {
       this.files[location.file].place(this.cards.get(claim).element, location);
     }
     this.#session.arrange(places.map(({ claim }) => claim));
+    this.viewport.refresh();
     this.dispatchEvent(new Event("arranged"));
   }
 
   #addCard(claim) {
-    this.cards.set(claim, new Card(claim, this.#session, this.#edit));
+    this.cards.set(claim, new Card(claim, this.#session, this.viewport, this.#edit));
     this.files[claim.wording.location.file].element.open = true;
   }
 

@@ -4,13 +4,11 @@ import { DECISIONS, REASONS, describeVerdict } from "./choices.js";
 import { claimParts } from "./claim.js";
 import { button, el, follow, keycap, make } from "./dom.js";
 
-const SETTLING_FRAMES = 4;
-
 export class Card {
   #comment;
 
   /** `edit` opens the editor. An adjudicator has none. */
-  constructor(claim, session, edit) {
+  constructor(claim, session, viewport, edit) {
     const { work } = session;
     const state = el("span.state");
     const text = el("div");
@@ -26,7 +24,7 @@ export class Card {
     this.element.dataset.claim = claim.id;
     // The mouse never scrolls the page, or a double click would land on the next claim.
     this.element.addEventListener("click", () => session.focus(claim), { capture: true });
-    this.element.addEventListener("focusin", () => session.focus(claim));
+    this.element.addEventListener("focusin", () => session.current === claim || session.focus(claim));
 
     let drawn;
     follow(session, claim.id, ({ detail }) => {
@@ -41,7 +39,7 @@ export class Card {
       comment.disabled = this.#comment.disabled = !edit && !decision;
       for (const choice of [...decisions, ...reasons]) choice.ariaPressed = String([decision, reason].includes(choice.value));
       if (!this.#comment.matches(":focus")) this.#comment.show();
-      if (detail?.reveal) this.#reveal();
+      if (detail?.reveal) this.#reveal(viewport);
     });
   }
 
@@ -50,18 +48,12 @@ export class Card {
     this.#comment.focus();
   }
 
-  #reveal() {
+  #reveal(viewport) {
     this.element.closest("details").open = true;
-    this.#scrollIntoView(SETTLING_FRAMES);
+    viewport.show(this.element, "nearest");
     // Focus that stayed in an earlier card would take Enter, and pull the cursor back when the window is returned to.
     const focused = this.element.getRootNode().activeElement;
     if (!focused || (focused.closest(".code") && !focused.closest("form"))) this.element.focus({ preventScroll: true });
-  }
-
-  /** Lines that wrap take up their room only as they come near the screen, which may push the card off it. */
-  #scrollIntoView(frames) {
-    this.element.scrollIntoView({ block: "nearest" });
-    if (frames) requestAnimationFrame(() => this.element.ariaCurrent === "true" && this.#scrollIntoView(frames - 1));
   }
 }
 

@@ -16,6 +16,7 @@ export function claimParts(claim, state) {
     fix && isSamePlace(wording.location, original.location) && fixDiff(fix),
     evidence.length > 0 && el("ul.evidence", evidence.map(({ source, detail }) => el("li", el("strong", source), " ", withCode(detail)))),
     el("p.support.muted", support(claim)),
+    claim.verification && verification(claim.verification),
     edited && folded("Edited by you. Show the original", original),
   );
   return [el("header", heading(wording), state, facts), body, opinions.length > 0 && el("ul.opinions", opinions.map(opinion))];
@@ -38,12 +39,21 @@ function fixDiff(rows) {
   return el("div.fix", el("h4", "Suggested fix"), rows.map((row) => codeRow(row)));
 }
 
-function support({ mine, finder, samples, score, below_threshold: held }) {
+function support({ mine, finder, samples, agreement, score, below_threshold: held }) {
   if (mine || finder) return `Added by ${mine ? "you" : finder}`;
   const critics = Object.entries(samples).map(([name, count]) => (count > 1 ? `${name} (${counted(count, "sample")})` : name));
   const who = critics.length > 1 ? `${critics.length} critics agree: ${critics.join(", ")}` : `Found by ${critics[0] ?? "a critic"}`;
   const rank = make("span", { title: "For ranking claims. It is not a probability." }, `score ${score.toFixed(2)}`);
-  return [`${who} · `, rank, held && el("span.tag.warning", "Below the critic's threshold")];
+  const share = agreement === null ? "" : `in ${Math.round(100 * agreement)}% of samples · `;
+  return [`${who} · ${share}`, rank, held && el("span.tag.warning", "Below the critic's threshold")];
+}
+
+/** A model's opinion, so it has neither the place of evidence nor the colours of a verdict. */
+function verification({ ruling, reasoning }) {
+  const failed = ruling === "unverified";
+  const said = failed ? [el("span.tag.warning", "Unverified"), " The verifier gave no ruling"] : `Verifier: ${ruling} (a model's opinion, not evidence)`;
+  if (!reasoning) return el("p.verification.muted", said);
+  return el("details.folded.verification", el("summary", said), el("blockquote.muted", withCode(reasoning)));
 }
 
 function opinion({ name, verdict, adjudication, edit }) {

@@ -1,25 +1,30 @@
 // One file of the diff: its lines, and room under any of them for a card.
 
+import { Block } from "./block.js";
 import { el } from "./dom.js";
 import { gapBar } from "./gap.js";
 import { splitLines, unifiedLines } from "./rows.js";
 
-const LINES_PER_BLOCK = 30;
+const LINES_PER_BLOCK = 20;
 
 /** Emits "drawn" when its lines are new, and whatever sat among them has to be placed again. */
 export class FileDiff extends EventTarget {
+  /** In order down the page. */
+  blocks = [];
   #code = el("div.code");
   #split;
   #fetchContext;
+  #show;
   #context;
-  /** By side and then by number: the row, the line of the page that holds it, and that line's index. */
+  /** By side and then by number: the line of the page, and its index. */
   #cells;
 
-  constructor(file, split, fetchContext) {
+  constructor(file, split, { fetchContext, show }) {
     super();
     this.file = file;
     this.#split = split;
     this.#fetchContext = fetchContext;
+    this.#show = show;
     this.element = el("details.file", header(file), this.#code);
     // A skipped file may be a huge lock file that nobody will open.
     this.element.open = !file.skipped;
@@ -34,7 +39,7 @@ export class FileDiff extends EventTarget {
 
   /** The rows of those lines that are on the page. */
   rows(location) {
-    return this.#cellsOf(location).map(({ row }) => row);
+    return this.#cellsOf(location).map(({ line }) => line.row(location.side));
   }
 
   /** How far down the file a card for those lines goes. */
@@ -48,7 +53,9 @@ export class FileDiff extends EventTarget {
     const line = this.#cellsOf(location).at(-1)?.line;
     element.classList.toggle("adrift", !line);
     if (!line) return this.#code.append(element);
-    let last = endBlockAt(line);
+    const rest = line.block.endAt(line);
+    if (rest) this.blocks.splice(this.blocks.indexOf(line.block) + 1, 0, rest);
+    let last = line.block.element;
     while (last.nextSibling?.matches(".card")) last = last.nextSibling;
     last.after(element);
   }
@@ -68,7 +75,9 @@ export class FileDiff extends EventTarget {
     const split = this.#split && !["added", "deleted"].includes(this.file.status);
     const lines = this.file.hunks.map(({ rows }) => (split ? splitLines : unifiedLines)(rows));
     this.#cells = cellsOf(lines.flat());
-    const parts = this.file.hunks.flatMap((hunk, index) => [hunk.hidden > 0 && this.#gap(index), ...blocks(lines[index])]);
+    const blocks = lines.map((own) => [...blocksOf(own)]);
+    this.blocks = blocks.flat();
+    const parts = this.file.hunks.flatMap((hunk, index) => [hunk.hidden > 0 && this.#gap(index), ...blocks[index].map(({ element }) => element)]);
     this.#code.replaceChildren(...parts.filter(Boolean));
     if (!parts.length) this.#code.append(el("p.nothing.muted", "No lines to show."));
   }
@@ -81,13 +90,17 @@ export class FileDiff extends EventTarget {
 
   /** The line of that new number stays where it is on the screen, and Tab goes on from it. */
   #redrawBelow(number) {
-    const anchor = () => this.#cells.new[number]?.line ?? this.#code;
+    const anchor = () => {
+      const line = this.#cells.new[number]?.line;
+      line?.block.wake();
+      return line?.element ?? this.#code;
+    };
     const { top } = anchor().getBoundingClientRect();
     this.#draw();
     this.dispatchEvent(new Event("drawn"));
     const line = Object.assign(anchor(), { tabIndex: -1 });
     line.style.scrollMarginTop = `${top}px`;
-    line.scrollIntoView();
+    this.#show(line);
     line.focus({ preventScroll: true });
   }
 }
@@ -110,26 +123,11 @@ function header(file) {
 function cellsOf(lines) {
   const cells = { old: [], new: [] };
   lines.forEach((line, index) => {
-    for (const row of line.className === "pair" ? line.children : [line]) {
-      for (const side of ["old", "new"]) if (row.dataset[side]) cells[side][row.dataset[side]] = { row, line, index };
-    }
+    for (const side of ["old", "new"]) if (line.number(side)) cells[side][line.number(side)] = { line, index };
   });
   return cells;
 }
 
-function* blocks(lines) {
-  for (let start = 0; start < lines.length; start += LINES_PER_BLOCK) yield sized(el("div.block", lines.slice(start, start + LINES_PER_BLOCK)));
-}
-
-function endBlockAt(line) {
-  const block = line.parentElement;
-  const rest = [...block.children].slice([...block.children].indexOf(line) + 1);
-  if (rest.length) block.after(sized(el("div.block", rest)));
-  return sized(block);
-}
-
-/** The browser lays out a block only when it is near the screen, and until then goes by this. */
-function sized(block) {
-  block.style.setProperty("--rows", block.childElementCount);
-  return block;
+function* blocksOf(lines) {
+  for (let start = 0; start < lines.length; start += LINES_PER_BLOCK) yield new Block(lines.slice(start, start + LINES_PER_BLOCK));
 }

@@ -26,7 +26,7 @@ export function drawPage(page, review, work, { read, redraw, outbox, loggedIn, s
     help: () => showKeys(page, keys),
   };
   const session = new Session(work);
-  const board = new Board(review.files, session, { fetchContext: (file) => read(`context/${file}`), edit: commands.edit });
+  const board = new Board(review.files, session, { fetchContext: (file) => read(`context/${file}`), edit: commands.edit, signal });
   const editor = labelling && new Editor(review, session, board, signal);
   const keys = keyMap(session, commands);
   const unlocated = review.unlocated.map((claim) => ({ claim, element: unlocatedCard(claim) }));

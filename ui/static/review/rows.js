@@ -10,7 +10,7 @@ export function codeRow([kind, , , spans]) {
 }
 
 export function unifiedLines(rows) {
-  return rows.map((row) => numbered(row, row[1], row[2]));
+  return rows.map((row) => new Line(row, row, false));
 }
 
 /** Each removed line is opposite the added line that took its place. */
@@ -22,8 +22,46 @@ export function splitLines(rows) {
     else pairs.push([row[0] === "+" ? null : row, row[0] === "-" ? null : row]);
     if (row[0] !== "+") unmatched = row[0] === "-" ? unmatched + 1 : 0;
   }
-  const blank = () => el("div.blank");
-  return pairs.map(([old, now]) => el("div.pair", old ? numbered(old, old[1], null) : blank(), now ? numbered(now, null, now[2]) : blank()));
+  return pairs.map(([old, now]) => new Line(old, now, true));
+}
+
+/** A line of the page: one row, or two side by side. Its element is built when it is first asked for. */
+class Line {
+  /** The block that holds it. */
+  block;
+  #old;
+  #new;
+  #split;
+  #element;
+
+  constructor(old, now, split) {
+    this.#old = old;
+    this.#new = now;
+    this.#split = split;
+  }
+
+  get element() {
+    return (this.#element ??= this.#build());
+  }
+
+  get text() {
+    const rows = this.#split ? [this.#old, this.#new].filter(Boolean) : [this.#new];
+    return rows.map(([, , , spans]) => spans.reduce((text, span) => text + span[1], "")).join("\n");
+  }
+
+  number(side) {
+    return side === "old" ? this.#old?.[1] : this.#new?.[2];
+  }
+
+  row(side) {
+    return this.#split ? this.element.children[side === "old" ? 0 : 1] : this.element;
+  }
+
+  #build() {
+    const [old, now] = [this.number("old"), this.number("new")];
+    if (!this.#split) return numbered(this.#new, old, now);
+    return el("div.pair", old ? numbered(this.#old, old, null) : el("div.blank"), now ? numbered(this.#new, null, now) : el("div.blank"));
+  }
 }
 
 function numbered(row, oldNumber, newNumber) {

@@ -23,6 +23,10 @@ export class Session extends EventTarget {
     return this.claims.filter((claim) => claim.verdict.decision).length;
   }
 
+  get next() {
+    return this.claims[this.claims.indexOf(this.current) + 1];
+  }
+
   /** How many claims the threshold hides. */
   get hidden() {
     return this.#ordered.filter((claim) => !this.threshold.admits(claim)).length;
@@ -35,7 +39,7 @@ export class Session extends EventTarget {
   }
 
   setLevel(level) {
-    this.threshold.level = Math.max(0, Math.min(level, this.threshold.stops.length - 1));
+    this.threshold.setLevel(level);
     this.#filter();
   }
 
@@ -74,7 +78,8 @@ export class Session extends EventTarget {
   }
 
   #changed(claim, reveal = false) {
-    if (claim) this.dispatchEvent(new CustomEvent(claim.id, { detail: { reveal } }));
     this.dispatchEvent(new Event("change"));
+    // Last, since revealing lays the page out, and any change after that would do so again.
+    if (claim) this.dispatchEvent(new CustomEvent(claim.id, { detail: { reveal } }));
   }
 }

@@ -5,22 +5,29 @@ export class Threshold {
   /** From the fewest claims to all of them. Each is the weakest claim that is still shown there. */
   stops;
   level;
+  /** Shown whatever the level, until the slider moves: what the person has judged, or has come back to by undo. */
+  #included;
 
   constructor(claims) {
     const ranked = claims.filter(isScored).toSorted(compare);
     this.stops = ranked.filter((claim, index) => index === 0 || compare(ranked[index - 1], claim));
     if (this.stops[0]?.below_threshold) this.stops.unshift(null);
     this.level = Math.max(0, this.stops.findLastIndex((stop) => !stop?.below_threshold));
-    for (const claim of claims) if (claim.verdict.decision) this.include(claim);
+    this.#included = new Set(claims.filter((claim) => claim.verdict.decision));
   }
 
   admits(claim) {
     const weakest = this.stops[this.level];
-    return !isScored(claim) || (weakest !== null && compare(claim, weakest) <= 0);
+    return !isScored(claim) || this.#included.has(claim) || (weakest !== null && compare(claim, weakest) <= 0);
   }
 
   include(claim) {
-    while (!this.admits(claim)) this.level += 1;
+    this.#included.add(claim);
+  }
+
+  setLevel(level) {
+    this.level = Math.max(0, Math.min(level, this.stops.length - 1));
+    this.#included.clear();
   }
 }
 
