@@ -11,6 +11,7 @@ from reviewer.ui.workbench import Ticket, Tickets
 from reviewer.store import Store
 from reviewer.store.accounts import Accounts
 from tests.support.browser import App
+from tests.ui.driving import finish, saved
 from tests.ui.reviews import add_review, said
 from tests.ui.test_server import UPGRADE, status
 
@@ -103,6 +104,43 @@ def test_a_removed_person_is_sent_from_their_open_page_to_the_login(stranger, ap
     Accounts(store.database).remove(name)
     page.get_by_role("link", name="Metrics").click()
     expect(page.get_by_role("heading", name="Log in to reviewer")).to_be_visible()
+
+
+@pytest.mark.browser
+def test_two_people_label_blind_and_only_an_adjudicator_settles(stranger, app, store):
+    review, page = add_review(store, 2), stranger
+    Accounts(store.database).add("dee", PASSWORD, adjudicator=True)
+    address = f"{app.url}/?review={review.id}"
+
+    def label(name, keys):
+        page.context.clear_cookies()
+        page.goto(address)
+        log_in(page, name)
+        expect(page.locator(".judged")).to_have_text("0 of 2 judged")
+        expect(page.locator(".opinions")).to_have_count(0)
+        page.keyboard.type(keys)
+        finish(page)
+
+    label("ana", "aa")
+    for refused in (f"{address}&adjudicate=1", f"{app.url}/disagreements"):
+        page.goto(refused)
+        expect(page.get_by_role("alert")).to_have_text("Only an adjudicator can settle disagreements.")
+        expect(page.locator(".card")).to_have_count(0)
+
+    label("dee", "axf")
+    page.goto(f"{app.url}/disagreements")
+    page.get_by_role("link", name="Settle 1 claim").click()
+    expect(page.locator(".opinions li")).to_have_text(["ana✓ Accepted", "dee✕ Rejected: false"])
+    page.keyboard.type("a")
+    saved(page)
+    page.get_by_role("link", name="Back to the queue").click()
+    expect(page.get_by_text("Nothing to settle")).to_be_visible()
+    assert [(v.labeller.name, v.decision, v.blind, v.adjudication) for v in store.get(review.id).verdicts] == [
+        *[("ana", "accept", True, False)] * 2,
+        ("dee", "accept", True, False),
+        *[("dee", "reject", True, False)] * 2,
+        ("dee", "accept", False, True),
+    ]
 
 
 def test_a_stranger_is_served_only_the_login_page_and_assets(app, client):
