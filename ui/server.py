@@ -21,6 +21,7 @@ from .jobs import Jobs
 from .login import Door, may_use, open_door
 from .options import configure_streamlit
 from .pages import show_page
+from .pages.metrics import prepare_metrics
 from .workbench import Tickets, routes
 
 _SECONDS_TO_STOP = 3
@@ -47,6 +48,7 @@ def serve(
             port, jobs = listener.getsockname()[1], Jobs(workspace)
             configure_streamlit(host, port)
             app = _app(workspace, jobs, address, door, partial(_announce, address.url(port), open_browser))
+            prepare_metrics(workspace.store)
             for change in changes:
                 jobs.submit(change, by=None)
             # Not `app.run()`, which keeps watching the current folder for a configuration.
