@@ -11,8 +11,8 @@ from . import labels, ledger, listing, reviews
 from .database import Database
 from .inbox import Inbox
 from .marks import Mark
-from .rows import from_row, full_id, insert_new
-from .tables import AppearanceRow, CachedReplyRow, ClaimRow, ReviewRow, SigningKeyRow
+from .rows import full_id, insert_new
+from .tables import CachedReplyRow, ClaimRow, ReviewRow, SigningKeyRow
 
 
 class ReplyCache:
@@ -93,12 +93,6 @@ class Store:
     def claim(self, claim_id: str) -> Claim:
         with self.database.read() as session:
             return labels.newest_wording(session, full_id(session, ClaimRow, claim_id))
-
-    def revisions(self, review_id: str) -> dict[str, str]:
-        """Each claim's wording in the review of that whole id, without loading its diff. Empty if there is none."""
-        with self.database.read() as session:
-            rows = session.exec(select(AppearanceRow).filter_by(review_id=review_id))
-            return {row.claim_id: from_row(Claim, row, id=row.claim_id).revision for row in rows}
 
     def labeller(self, name: str, kind: LabellerKind = LabellerKind.PERSON) -> Labeller:
         """The labeller of that name, who is added if they are new."""
