@@ -40,7 +40,7 @@ class Data:
     followed: np.ndarray
     """False for a bug whose fix would not have looked promising enough to follow."""
     in_file: np.ndarray
-    """Only these rows are as a real change gives them, so only they set thresholds."""
+    """Only these rows are as a real change to an ordinary package gives them, so only they set thresholds."""
     weight: np.ndarray
     package: np.ndarray
     line: np.ndarray
@@ -50,7 +50,7 @@ class Data:
         return Data(*(column[rows] for column in vars(self).values()))
 
 
-def rows_of(sample: Sample, package: str) -> Iterator[tuple[object, ...]]:
+def rows_of(sample: Sample, package: str, ordinary: bool) -> Iterator[tuple[object, ...]]:
     """Each trial twice: in its file, and as if the passage were a small new file, which costs no more model time."""
     passage, source = sample.passage, sample.passage.source
     alone = replace(source, text=source.text[passage.start : passage.end], hunks=[])
@@ -67,26 +67,26 @@ def rows_of(sample: Sample, package: str) -> Iterator[tuple[object, ...]]:
             place = f"{package}/{source.path}:{source.lines_before + edit.line}"
             for view, (surroundings, skipped) in enumerate(views):
                 numbers = features(replace(trial, edit=replace(edit, line=edit.line - skipped)), surroundings, *lines)
-                facts = bool(is_bug), followed, view == 0, sample.weight, package, place, edit.kind.value
+                facts = bool(is_bug), followed, ordinary and view == 0, sample.weight, package, place, edit.kind.value
                 yield numbers, contrast(trial), *facts
 
 
 def load(work: Path) -> tuple[Data, float]:
     rows, added_lines = [], 0.0
-    for path in sorted(work.glob("*.pickle")):
+    for path in sorted(work.rglob("*.pickle")):
+        ordinary = path.parent.name != "textbook"
         for sample in pickle.loads(path.read_bytes()):
-            added_lines += sample.added_lines
-            rows += rows_of(sample, path.name.rsplit(".", 2)[0])
+            added_lines += sample.added_lines * ordinary
+            rows += rows_of(sample, path.name.rsplit(".", 2)[0], ordinary)
     return Data(*map(np.array, zip(*rows, strict=True))), added_lines
 
 
 def fit_probe(data: Data) -> np.ndarray:
     """Each pair of wordings is an example both ways round, so the probe learns wrongness and not which was written."""
-    data = data[data.in_file]
     signed = data.contrasts * np.where(data.is_bug, 1, -1)[:, None]
     spread = signed.std(axis=0)
     flips = np.resize([1, -1], len(signed))
-    model = LogisticRegression(C=0.001, fit_intercept=False).fit(signed / spread * flips[:, None], flips)
+    model = LogisticRegression(C=0.0005, fit_intercept=False).fit(signed / spread * flips[:, None], flips)
     return model.coef_[0] / spread
 
 
