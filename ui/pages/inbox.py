@@ -12,7 +12,6 @@ from reviewer.store import Filters, Inbox, ReviewSummary
 
 from ..visit import Viewer, Visit
 from .markup import link, show, show_empty, tag
-from .metrics import prepare_metrics
 from .progress import show_jobs
 
 T = TypeVar("T")
@@ -38,7 +37,6 @@ def show_inbox(visit: Visit) -> None:
     else:
         new = link("a", visit.viewer, "/new", "Start a new review")
         show_empty("No reviews yet", new, ", or run ", tag("code", "reviewer review"), " in a repository.")
-    prepare_metrics(store)
 
 
 def _ask_for_filters(inbox: Inbox) -> Filters:
