@@ -83,9 +83,9 @@ class Reviewer:
     def show(self, review_id: str) -> LabelledReview:
         return self._workspace.store.get(review_id)
 
-    def delete(self, review_id: str) -> None:
-        """Delete a review with its diff, its calls, and the verdicts on claims that no other review makes."""
-        self._workspace.store.delete(review_id)
+    def delete(self, review_id: str) -> int:
+        """Delete a review with its diff and calls, and return how many verdicts went with claims that only it made."""
+        return self._workspace.store.delete(review_id)
 
     def label(
         self,

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+from pydantic_core import ErrorDetails
 
 from reviewer.domain import CriticName, Effort, InputError
 from reviewer.team_settings import TeamSettings
@@ -17,6 +18,9 @@ CONFIG_NAME = "reviewer.toml"
 PROJECT_KEYS = frozenset({"critics", "effort", "model", "rules", "skip"})
 """A repository may say how it likes to be reviewed, but not where code and keys are sent."""
 
+_PROJECT_FILE = (
+    f"the repository's {CONFIG_NAME}, as it was before this change (commit the fix, then review what follows)"
+)
 _VARIABLES = {
     "REVIEWER_DB": "db",
     "REVIEWER_MODEL": "model",
@@ -122,34 +126,48 @@ class Settings(BaseModel):
         return url
 
 
-def parse_settings(values: Mapping[str, object]) -> Settings:
+def parse_settings(values: Mapping[str, object], source: str = "the flags") -> Settings:
     """Validate `values`, of which None means not given."""
     try:
         return Settings.model_validate({key: value for key, value in values.items() if value is not None})
     except ValidationError as error:
-        problems = "; ".join(
-            f"{'.'.join(map(str, problem['loc']))}: {_describe(problem['msg'])}" for problem in error.errors()
-        )
-        raise InputError(f"Bad setting in the flags, the environment or {CONFIG_NAME}. {problems}.") from None
+        raise InputError(f"Bad setting in {source}. {'; '.join(map(_describe, error.errors()))}.") from None
 
 
 def complete_settings(given: Settings, project_file: str | None = None) -> Settings:
     """Fill what `given` leaves unset. `project_file` is the text of the repository's own file."""
-    environment = {key: value for name, key in _VARIABLES.items() if (value := os.environ.get(name, "").strip())}
-    stated = environment | given.model_dump(exclude_unset=True)
-    own_file = _parse(read_config(user_config_file()), str(user_config_file()))
-    users = parse_settings(own_file | stated)
-    project = _parse(project_file, f"the repository's {CONFIG_NAME}")
+    stated: dict[str, object] = {}
+    for name, key in _VARIABLES.items():
+        if value := os.environ.get(name, "").strip():
+            stated |= _checked({key: value}, name)
+    stated |= given.model_dump(exclude_unset=True)
+    own_name = str(user_config_file())
+    own_file = _checked(_parse(read_config(user_config_file()), own_name), own_name)
+    project = _parse(project_file, _PROJECT_FILE)
     # Naming a model would send code to OpenAI, so a repository may choose only among the user's own endpoint's.
-    allowed = PROJECT_KEYS if users.has_endpoint else PROJECT_KEYS - {"model"}
+    allowed = PROJECT_KEYS if parse_settings(own_file | stated).has_endpoint else PROJECT_KEYS - {"model"}
     if ignored := sorted(project.keys() - allowed):
-        message = "Ignoring %a in the repository's %s. Only you can set that, as in %s."
-        logging.getLogger(__name__).warning(message, ", ".join(ignored), CONFIG_NAME, user_config_file())
-    return parse_settings(own_file | {key: project[key] for key in project.keys() & allowed} | stated)
+        message = "Ignoring %a in the repository's %s, which can set only %s. Your own settings go in %s."
+        warning = message % (", ".join(ignored), CONFIG_NAME, ", ".join(sorted(allowed)), own_name)
+        logging.getLogger(__name__).warning(warning)
+    project = _checked({key: project[key] for key in project.keys() & allowed}, _PROJECT_FILE)
+    return parse_settings(own_file | project | stated)
 
 
-def _describe(message: str) -> str:
-    return message.removeprefix("Value error, ").replace("Extra inputs are not permitted", "there is no such setting")
+def _checked(values: dict[str, object], source: str) -> dict[str, object]:
+    """Each source is checked alone, so that an error can name it."""
+    parse_settings(values, source)
+    return values
+
+
+def _describe(problem: ErrorDetails) -> str:
+    plainer = {
+        "extra_forbidden": "there is no such setting",
+        "tuple_type": "it must be a list, as in [...]",
+        "model_type": "it must be a table",
+    }
+    message = plainer.get(problem["type"], problem["msg"].removeprefix("Value error, "))
+    return f"{'.'.join(map(str, problem['loc']))}: {message}"
 
 
 def read_config(path: Path) -> str | None:

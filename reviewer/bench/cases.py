@@ -1,6 +1,7 @@
 """A case is a change whose bugs are known. docs/bench.md describes the file."""
 
 import json
+import logging
 import random
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -91,6 +92,8 @@ def read_cases(path: Path) -> list[Case]:
         cases[case.id] = case
     if not cases:
         raise InputError(f"{path} has no cases.")
+    if not any(case.bugs for case in cases.values()):
+        logging.getLogger(__name__).warning("No case in %s has `bugs`, so all count as clean.", path)
     return list(cases.values())
 
 
@@ -102,7 +105,7 @@ def _checked(case: Case) -> Case:
         if not 1 <= bug.start_line <= bug.end_line:
             raise InputError(f"a bug runs from line {bug.start_line} to line {bug.end_line}.")
     pair = case.pair or case.id
-    return replace(case, pair=pair, group=case.group or pair)
+    return replace(case, pair=pair, group=case.group or pair, language=case.language.strip().lower())
 
 
 def write_cases(cases: Iterable[Case], out: IO[bytes]) -> None:
@@ -111,7 +114,7 @@ def write_cases(cases: Iterable[Case], out: IO[bytes]) -> None:
 
 def select(cases: Sequence[Case], *, languages: Sequence[str], sample: int | None, seed: int) -> list[Case]:
     """The cases in `languages`, if any are named, and of those `sample` pairs at random. Twins stay together."""
-    present = {case.language for case in cases}
+    present, languages = {case.language for case in cases}, [language.lower() for language in languages]
     for language in languages:
         if language not in present:
             raise InputError(f"No case is in {language!r}. The languages are {', '.join(sorted(present))}.")

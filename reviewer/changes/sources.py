@@ -101,7 +101,7 @@ class _Reader:
         for path in sorted(paths):
             yield from self.attempt(str(path), partial(self._file, str(path)))
         if not paths and not faults:
-            hint = f" To review its uncommitted work, use --repo {source}." if Path(source, ".git").exists() else ""
+            hint = f" To review its uncommitted work, use `--repo {source}`." if Path(source, ".git").exists() else ""
             yield InputError(storable(f"{source}: the folder has no .diff or .patch file.{hint}"))
 
     def _standard_input(self) -> Change:

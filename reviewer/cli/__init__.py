@@ -13,6 +13,9 @@ from reviewer.domain import ReviewerError
 from . import bench, datasets, doctor, label, metrics, review, stored, tamper, users, web
 from .output import Exit, complain
 
+_CLOSED_PIPE = 141
+"""What a shell reports for a program that SIGPIPE ended."""
+
 app = typer.Typer(
     name="reviewer",
     no_args_is_help=True,
@@ -66,12 +69,25 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(message)s")
     try:
-        app()
+        _run()
     except ReviewerError as error:
         complain(error)
         sys.exit(Exit.BAD_INPUT)
     except OSError as error:
-        complain(error)
         # Otherwise Python tries the same unwritable output again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(_CLOSED_PIPE)
+        complain(error)
         sys.exit(Exit.BAD_INPUT)
+
+
+def _run() -> None:
+    try:
+        app()
+    except SystemExit as stop:
+        # Typer and rich answer a closed pipe with 1, which here would mean that a claim reached --fail-on.
+        if isinstance(stop.__context__, BrokenPipeError):
+            raise stop.__context__ from None
+        sys.stdout.flush()
+        raise

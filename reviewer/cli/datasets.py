@@ -27,6 +27,8 @@ def export(
     to_stdout = output is None or str(output) == "-"
     count = reviewer.Reviewer().export(sys.stdout.buffer if to_stdout or not output else output)
     tell(f"Exported {counted(count, 'review')}" + ("." if to_stdout else f" to {output}."))
+    if not count:
+        tell("warning: the database is empty. `reviewer doctor` says which one is in use.")
 
 
 def import_(file: Annotated[Path, typer.Argument(metavar="FILE", help="Written by `reviewer export`.")]) -> None:

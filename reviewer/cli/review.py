@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from reviewer.domain import Change, Decision, InputError, LabelledReview, Severity, Status
+from reviewer.domain import Change, Decision, InputError, LabelledReview, LabellerKind, Severity, Status
 
 from .options import with_critic_flags
 from .output import Exit, ReviewFormat, ReviewPrinter, complain, tell
@@ -90,7 +90,8 @@ def _outcome(labelled: LabelledReview, fail_on: Severity | None) -> Exit:
         return Exit.INCOMPLETE
     standing = labelled.standing()
     for claim in labelled.review.shown:
-        rejected = {verdict.decision for verdict in standing.get(claim.id, [])} == {Decision.REJECT}
+        peoples = (v for v in standing.get(claim.id, []) if v.labeller.kind is LabellerKind.PERSON)
+        rejected = {verdict.decision for verdict in peoples} == {Decision.REJECT}
         if fail_on and claim.severity.rank >= fail_on.rank and not rejected:
             return Exit.CLAIM_FOUND
     return Exit.DONE

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import reviewer
-from reviewer.domain import InputError, printable
+from reviewer.domain import InputError, counted, printable
 
 from .output import PlainFormat, ReviewFormat, ReviewPrinter, tell
 
@@ -60,5 +60,5 @@ def delete(review_id: ReviewId) -> None:
 
     Its diff, prompts and replies go with it, and so do the verdicts on claims that no other review makes.
     """
-    reviewer.Reviewer().delete(review_id)
-    tell(f"Deleted review {review_id}.")
+    lost = reviewer.Reviewer().delete(review_id)
+    tell(f"Deleted review {review_id}" + (f", and with it {counted(lost, 'verdict')}." if lost else "."))

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 def critic_names(settings: Settings) -> tuple[CriticName, ...]:
     if settings.critics:
-        return tuple(dict.fromkeys(settings.critics))
+        # Other tools' findings come in through the analyzers, and must not be dropped for want of them.
+        return tuple(dict.fromkeys([*settings.critics, *[CriticName.ANALYZERS] * bool(settings.findings)]))
     return (CriticName.MODEL if settings.has_endpoint else CriticName.BUILTIN), CriticName.ANALYZERS
 
 
@@ -87,7 +88,9 @@ class Panel:
                 from .prompted import PromptedCritic
 
                 if not settings.has_endpoint:
-                    raise InputError("The model critic needs a model: pass --model, or --base-url for a local server.")
+                    raise InputError(
+                        f"The {name} critic needs a model: pass --model, or --base-url for a local server."
+                    )
                 model, cache = self.model(settings), self.cache(settings)
                 if name is CriticName.BASELINE:
                     return PromptedCritic(model, cache, settings, plain=True)

@@ -46,7 +46,7 @@ class Budget:
         with self._changed:
             while True:
                 expected = self._expected(prompt_tokens, info)
-                if reason := self._objection(self._spent + expected):
+                if reason := self._objection(expected, alone=True) or self._objection(self._spent + expected):
                     raise ModelError(Failure.LASTING, reason)
                 learning = self._max_cost and expected.cost is None
                 if not self._held or not (learning or self._objection(sum(self._held, self._spent + expected))):
@@ -88,7 +88,7 @@ class Budget:
             cost = (prompt * self._prices[0] + reply * self._prices[1]) / 1e6
         return Usage(1, 0, prompt, reply, cost)
 
-    def _objection(self, total: Usage) -> str | None:
+    def _objection(self, total: Usage, *, alone: bool = False) -> str | None:
         if self._unpriced:
             return _NEEDS_PRICES
         if self._max_tokens and _tokens(total) > self._max_tokens:
@@ -97,6 +97,8 @@ class Budget:
             limit = f"--max-cost {self._max_cost:g}"
         else:
             return None
+        if alone:
+            return f"one call of about {_tokens(total):,} tokens would pass {limit}; raise the limit"
         return f"the next call would pass {limit}; run again to go on, or raise the limit"
 
 

@@ -49,7 +49,11 @@ def discover(connection: "Connection", address: Address, name: str | None, secon
     if address.dated:
         return Listing(name=name)  # Azure lists base models, while calls name deployments.
 
-    entries = _by_name(dig(parse_json(response), "data"), "id")
+    if (listed := parse_json(response)) is None:
+        problem = f"{address.url}/models does not answer in JSON. The address usually ends in /v1"
+        return Listing(name=name, error=ModelError(Failure.UNUSABLE, problem))
+
+    entries = _by_name(dig(listed, "data"), "id")
     name = name or (next(iter(entries)) if len(entries) == 1 else None)
     if name is None or not entries:
         return Listing(tuple(entries), name)

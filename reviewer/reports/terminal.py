@@ -6,7 +6,18 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from reviewer.domain import Change, Claim, LabelledReview, Location, Review, Severity, Status, Verdict, printable
+from reviewer.domain import (
+    Change,
+    Claim,
+    LabelledReview,
+    Location,
+    Review,
+    Severity,
+    Status,
+    Verdict,
+    counted,
+    printable,
+)
 
 from . import plain
 
@@ -68,6 +79,10 @@ def _summary(review: Review) -> Iterator[Text]:
         elif not review.critiques:
             yield _text(f"{file.status:<9}{file.path}  +{len(file.added)} -{len(file.removed)}")
     yield from (_text(f"{critique.critic}: {note}", "dim") for critique in review.critiques for note in critique.notes)
+    if review.hidden:
+        yield _text(
+            f"Hidden as unlikely: {counted(len(review.hidden), 'claim')}. The web app's slider shows them.", "dim"
+        )
     yield from (_text(failure, "red") for failure in plain.failures(review))
     yield _text(plain.headline(review), "bold" if review.status is Status.COMPLETE else "bold red")
     if estimate := plain.estimate_line(review):

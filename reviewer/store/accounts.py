@@ -13,9 +13,9 @@ from reviewer.domain import InputError, digest, now
 
 from .columns import time_field
 from .database import Database
+from .names import checked_name, name_key
 from .tables import LabellerRow, Row
 
-_LONGEST_NAME = 200
 _SHORTEST_PASSWORD, _LONGEST_PASSWORD = 8, 256
 _HASHER = PasswordHasher()
 
@@ -44,20 +44,13 @@ class Account:
     adjudicator: bool
 
 
-def account_key(name: str) -> str:
-    """What is the same in every way of typing one name."""
-    return _tidy(unicodedata.normalize("NFKC", name)).casefold()
-
-
 class Accounts:
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def add(self, name: str, password: str, *, adjudicator: bool = False) -> Account:
-        name = _tidy(name)
-        if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable():
-            raise InputError(f"A name must be 1 to {_LONGEST_NAME} printable characters.")
-        row = AccountRow(key=account_key(name), name=name, adjudicator=adjudicator, password_hash=_hash(password))
+        name = checked_name(name)
+        row = AccountRow(key=name_key(name), name=name, adjudicator=adjudicator, password_hash=_hash(password))
         with self._database.write() as session:
             if taken := session.get(AccountRow, row.key):
                 raise InputError(
@@ -72,7 +65,7 @@ class Accounts:
 
     def find(self, name: str) -> Account | None:
         with self._database.read() as session:
-            row = session.get(AccountRow, account_key(name))
+            row = session.get(AccountRow, name_key(name))
             return Account(row.name, row.adjudicator) if row else None
 
     def set_password(self, name: str, password: str) -> None:
@@ -93,22 +86,22 @@ class Accounts:
 
     def erase(self, name: str) -> None:
         """Delete a labeller and any account. What they did goes by cascade, as do verdicts on claims they added."""
-        name = _tidy(name)
+        key = name_key(name)
         with self._database.write() as session:
-            # The name must be exact: "Ana", who has no account, may be somebody else than "ana", who has.
+            account = session.get(AccountRow, key)
             deleted = [
-                session.exec(delete(AccountRow).where(col(AccountRow.name) == name)).rowcount,
-                session.exec(delete(LabellerRow).where(col(LabellerRow.name) == name)).rowcount,
-                _end_logins(session, name),
+                session.exec(delete(AccountRow).where(col(AccountRow.key) == key)).rowcount,
+                session.exec(delete(LabellerRow).where(col(LabellerRow.key) == key)).rowcount,
+                _end_logins(session, account.name if account else name),
             ]
         if not any(deleted):
-            raise InputError(f"There is no account or labeller named exactly {name!r}.")
+            raise InputError(f"There is no account or labeller named {name!r}.")
         self._database.forget_deleted()
 
     def log_in(self, name: str, password: str, lifetime: timedelta) -> str | None:
         """A new login's token, if the password is right. An unknown name costs as much work as a known one."""
         with self._database.read() as session:
-            row = session.get(AccountRow, account_key(name))
+            row = session.get(AccountRow, name_key(name))
         if row is None:
             _HASHER.hash(_encoded(password))
             return None
@@ -138,12 +131,8 @@ class Accounts:
             session.exec(delete(LoginRow).where(col(LoginRow.id) == digest(token)))
 
 
-def _tidy(name: str) -> str:
-    return " ".join(name.split())
-
-
 def _existing(session: Session, name: str) -> AccountRow:
-    if row := session.get(AccountRow, account_key(name)):
+    if row := session.get(AccountRow, name_key(name)):
         return row
     raise InputError(f"There is no account named {name!r}. `reviewer users list` shows them.")
 

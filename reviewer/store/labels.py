@@ -10,7 +10,6 @@ from reviewer.domain import (
     Change,
     Claim,
     Finish,
-    InputError,
     LabelledReview,
     Labeller,
     LabellerKind,
@@ -22,17 +21,14 @@ from reviewer.domain import (
     now,
 )
 
+from .names import checked_name, name_key
 from .rows import from_row, insert_new, to_row
 from .tables import AppearanceRow, ClaimRow, FinishRow, LabellerRow, ReviewRow, RevisionRow, VerdictRow
 
-_LONGEST_NAME = 200
-
 
 def find_or_add_labeller(session: Session, name: str, kind: LabellerKind) -> Labeller:
-    name = " ".join(name.split())
-    if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable():
-        raise InputError(f"A labeller's name must be 1 to {_LONGEST_NAME} printable characters.")
-    namesakes = select(LabellerRow).filter_by(name=name, kind=kind).order_by(col(LabellerRow.created_at))
+    name = checked_name(name)
+    namesakes = select(LabellerRow).filter_by(key=name_key(name), kind=kind).order_by(col(LabellerRow.created_at))
     if row := session.exec(namesakes).first():
         return from_row(Labeller, row)
     labeller = Labeller(new_id(), name, kind)
@@ -41,7 +37,9 @@ def find_or_add_labeller(session: Session, name: str, kind: LabellerKind) -> Lab
 
 
 def _insert_labellers(session: Session, labellers: Iterable[Labeller]) -> None:
-    insert_new(session, LabellerRow, (to_row(LabellerRow, labeller, created_at=now()) for labeller in labellers))
+    insert_new(
+        session, LabellerRow, (to_row(LabellerRow, one, key=name_key(one.name), created_at=now()) for one in labellers)
+    )
 
 
 def append_verdict(session: Session, verdict: Verdict) -> Verdict:

@@ -11,6 +11,7 @@ from sqlmodel import Session, col, exists, func
 
 from reviewer.domain import Exposure, LabellerKind, Status
 
+from .names import name_key
 from .tables import AppearanceRow, ChangeRow, CritiqueRow, FinishRow, LabellerRow, ReviewRow, VerdictRow
 
 NEWEST_FIRST = (col(ReviewRow.created_at).desc(), col(ReviewRow.id).desc())
@@ -84,5 +85,5 @@ def _is_by(labeller_id: sa.SQLColumnExpression[str], name: str | None) -> Condit
     """Among namesakes it is the first, as in `Store.labeller`. Looking adds nobody."""
     if name is None:
         return sa.true()
-    namesakes = sa.select(col(LabellerRow.id)).filter_by(name=" ".join(name.split()), kind=LabellerKind.PERSON)
+    namesakes = sa.select(col(LabellerRow.id)).filter_by(key=name_key(name), kind=LabellerKind.PERSON)
     return labeller_id == namesakes.order_by(col(LabellerRow.created_at)).limit(1).scalar_subquery()

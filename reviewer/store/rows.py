@@ -44,7 +44,9 @@ def full_id(session: Session, table: type[ReviewRow | ClaimRow], prefix: str) ->
         return prefix
     found = session.exec(select(column).where(column.startswith(prefix, autoescape=True)).limit(2)).all()
     if not found:
-        raise InputError(f"There is no {noun} {prefix!r}. `reviewer list` and `reviewer show` give the ids.")
+        raise InputError(
+            f"There is no {noun} {prefix!r}. `reviewer list` gives reviews' ids, and `reviewer show` claims'."
+        )
     if len(found) > 1 or len(prefix) < _SHORTEST_PREFIX:
         raise InputError(f"{prefix!r} is too little of a {noun} id. Give more of it.")
     return found[0]

@@ -12,7 +12,7 @@ from .database import Database
 from .inbox import Inbox
 from .marks import Mark
 from .rows import full_id, insert_new
-from .tables import CachedReplyRow, ClaimRow, ReviewRow, SigningKeyRow
+from .tables import CachedReplyRow, ClaimRow, ReviewRow, SigningKeyRow, VerdictRow
 
 
 class ReplyCache:
@@ -85,10 +85,15 @@ class Store:
         with self.database.read() as session:
             return session.exec(select(func.count()).select_from(ReviewRow)).one()
 
-    def delete(self, review_id: str) -> None:
+    def delete(self, review_id: str) -> int:
+        """Returns how many verdicts went with the review."""
+        verdicts = select(func.count()).select_from(VerdictRow)
         with self.database.write() as session:
+            before = session.exec(verdicts).one()
             reviews.remove(session, full_id(session, ReviewRow, review_id))
+            lost = before - session.exec(verdicts).one()
         self.database.forget_deleted()
+        return lost
 
     def claim(self, claim_id: str) -> Claim:
         with self.database.read() as session:

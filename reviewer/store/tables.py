@@ -112,8 +112,9 @@ class LabellerRow(Row, table=True):
     __tablename__ = "labeller"
 
     id: str = Field(primary_key=True)
-    name: str = Field(index=True)
-    """Not unique: merged databases may each bring a different person of one name."""
+    name: str
+    key: str = Field(index=True)
+    """See `name_key`. Not unique: merged databases may each bring a different person of one name."""
     kind: LabellerKind = choice_field(LabellerKind)
     created_at: datetime = time_field()
 

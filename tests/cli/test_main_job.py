@@ -7,7 +7,7 @@ import pytest
 
 from reviewer.settings import data_folder
 from tests.support.command import run
-from tests.support.endpoint import KEY, Said, Server, claim, claims, error
+from tests.support.endpoint import KEY, Raw, Said, Server, claim, claims, error
 from tests.support.repos import Repo
 
 BEFORE = "def mean(values):\n    return sum(values) / len(values)\n"
@@ -159,3 +159,43 @@ def test_help_imports_nothing_heavy():
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"openai", "pydantic", "sqlalchemy", "streamlit", "git", "numpy"}
+
+
+def test_a_name_typed_two_ways_is_one_person_who_cannot_confirm_themselves(repo):
+    review = run("review", "--critic", "analyzers", "--format", "json").review
+    run("label", review["claims"][0]["id"], "accept", "--as", "Ana")
+    run("label", review["claims"][0]["id"], "accept", "--as", "ana ", "--blind")
+    metrics = run("metrics", "--format", "json").json
+    assert (metrics["counts"]["labellers"], metrics["team_precision"]["value"]) == (1, None)
+    assert "and with it 2 verdicts" in run("delete", review["id"]).err
+
+
+def test_a_models_rejection_does_not_lift_fail_on(repo):
+    (found,) = run("review", "--critic", "analyzers", "--format", "json").review["claims"]
+    run("label", found["id"], "reject", "--labeller", "model", "--as", "bot")
+    assert run("review", "--critic", "analyzers", "--fail-on", "high").code == 1
+
+
+def test_findings_are_read_whichever_critics_are_named_and_an_empty_report_is_a_failure(repo, server, tmp_path):
+    (tmp_path / "scan.sarif").write_text("")
+    result = run("review", "--critic", "model", "--findings", tmp_path / "scan.sarif")
+    assert (result.code, "it is empty" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+def test_a_closed_pipe_is_not_the_exit_code_of_a_claim(repo, form):
+    command = [sys.executable, "-m", "reviewer", "review", "--critic", "analyzers", "--format", form]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.wait(), process.stderr.read()) == (141, b"")
+
+
+def test_a_bad_variable_is_named(monkeypatch):
+    monkeypatch.setenv("REVIEWER_TIMEOUT", "5m")
+    assert "Bad setting in REVIEWER_TIMEOUT" in run("list").err
+
+
+def test_doctor_notices_a_server_that_is_no_api(server):
+    server.respond = lambda request: Raw(200, "<html>hello</html>")
+    result = run("doctor")
+    assert (result.code, "does not answer in JSON" in result.out) == (3, True)

@@ -12,7 +12,8 @@ from starlette.routing import Route
 from streamlit.runtime.secrets import SecretsValue
 
 from reviewer.store import Store
-from reviewer.store.accounts import Accounts, account_key
+from reviewer.store.accounts import Accounts
+from reviewer.store.names import name_key
 
 from ..address import LOGIN
 from .cookies import LIFETIME, Logins
@@ -40,7 +41,7 @@ class Passwords:
         name, password = form.get("name", ""), form.get("password", "")
         if not name or not password or not name.isprintable():
             return password_page(asked, problem="Enter your name and your password.", status=400)
-        attempt = Attempt(account_key(name), request.client.host if request.client else "", time.monotonic())
+        attempt = Attempt(name_key(name), request.client.host if request.client else "", time.monotonic())
         if not self._throttle.admits(attempt):
             problem = f"Too many failed attempts. Try again in {WINDOW_SECONDS // 60} minutes."
             return password_page(asked, name=name, problem=problem, status=429)

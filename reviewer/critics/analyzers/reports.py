@@ -84,7 +84,10 @@ class _Paths:
 
 def read_report(path: Path) -> Report:
     try:
-        return Report(path.name, tuple(_results(_text(path))))
+        text = _text(path)
+        if not text.strip() and path.suffix.lower() in (".sarif", ".json", ".rdjson"):
+            raise ValueError("it is empty, so the tool that should have written it probably failed")
+        return Report(path.name, tuple(_results(text)))
     except OSError as error:
         problem = error.strerror or "it cannot be opened"
     except UnicodeDecodeError:

@@ -29,7 +29,10 @@ from .wording import as_claim
 _TEST_FILE = re.compile(
     r"(?:^|/)(?:tests?|__tests__|testdata)/|(?:^|/)(?:test_[^/]*|conftest\.py)$|[._](?:test|spec)\.\w+$|Tests?\.java$"
 )
-_LIMITS = "It looks only for one-token slips on added lines. Connect a strong model for deeper bugs: `reviewer doctor`."
+_LIMITS = (
+    "It finds some slips of an operator, name or value on added lines, outside tests, and no deeper bugs. "
+    "`reviewer doctor` says how to connect a strong model."
+)
 _LEAST_FOR_PARSING = 10
 
 

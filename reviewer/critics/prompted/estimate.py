@@ -39,6 +39,6 @@ def estimate(change: Change, settings: Settings) -> Estimate:
 
 def _usage(settings: Settings, calls: int, prompt: int, reply: int) -> Usage:
     cost = None
-    if settings.input_price is not None or settings.output_price is not None:
-        cost = calls * (prompt * (settings.input_price or 0) + reply * (settings.output_price or 0)) / 1e6
+    if settings.input_price is not None and settings.output_price is not None:
+        cost = calls * (prompt * settings.input_price + reply * settings.output_price) / 1e6
     return Usage(calls, 0, calls * prompt, calls * reply, cost and cost / (2 if settings.batch_dir else 1))

@@ -34,11 +34,12 @@ def upgrade() -> None:
         "labeller",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
         sa.Column("kind", sa.String(32), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_labeller"),
     )
-    op.create_index("ix_labeller_name", "labeller", ["name"])
+    op.create_index("ix_labeller_key", "labeller", ["key"])
     op.create_table(
         "signing_key",
         sa.Column("purpose", sa.String(), nullable=False),

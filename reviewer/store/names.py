@@ -1,0 +1,19 @@
+"""People's names. One that is typed two ways must not become two labellers, who would seem to confirm each other."""
+
+import unicodedata
+
+from reviewer.domain import InputError
+
+_LONGEST = 200
+
+
+def name_key(name: str) -> str:
+    """What is the same in every way of typing one name."""
+    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
+
+
+def checked_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= _LONGEST or not name.isprintable():
+        raise InputError(f"A name must be 1 to {_LONGEST} printable characters.")
+    return name
