@@ -15,6 +15,7 @@ MODEL = "HuggingFaceTB/SmolLM2-360M"
 DOWNLOAD_MB = 724
 _REVISION = "f8027fd0eaeea54caa13c31d31b9fdc459c38b49"
 _FILES = ["config.json", "tokenizer.json", "model.safetensors"]
+_SECONDS_TO_ANSWER = 10
 _WEIGHTS_BYTES = 723_674_912
 _CONVERTED = "smollm2-360m-int8-1"
 """Give it a new name whenever `convert` writes something else."""
@@ -67,13 +68,17 @@ def _checked(folder: Path) -> Path:
 
 def _downloaded() -> Path:
     import httpx2
-    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import constants, get_session, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     paths = {name: try_to_load_from_cache(MODEL, name, revision=_REVISION) for name in _FILES}
     missing = [name for name, path in paths.items() if not isinstance(path, str)]
-    if missing and not constants.HF_HUB_OFFLINE:
-        _log.warning("Downloading %s (%d MB, once) from %s. No code is sent.", MODEL, DOWNLOAD_MB, constants.ENDPOINT)
     try:
+        if missing and not constants.HF_HUB_OFFLINE:
+            _log.warning(
+                "Downloading %s (%d MB, once) from %s. No code is sent.", MODEL, DOWNLOAD_MB, constants.ENDPOINT
+            )
+            # A download retries for half a minute, which a machine with no network would sit through on every run.
+            get_session().head(hf_hub_url(MODEL, missing[0], revision=_REVISION), timeout=_SECONDS_TO_ANSWER)
         paths |= {name: hf_hub_download(MODEL, name, revision=_REVISION) for name in missing}
     except (OSError, httpx2.HTTPError) as error:
         raise ModelUnavailableError(

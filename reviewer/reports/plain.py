@@ -61,7 +61,8 @@ def headline(review: Review) -> str:
     if not review.critiques:
         return f"Dry run: would review {files}"
     if review.status is Status.COMPLETE:
-        return f"{counted(len(review.shown), 'claim')} in {files}" if read else "No file was reviewed"
+        unlocated = f", and {len(review.unlocated):,} unlocated" if review.unlocated else ""
+        return f"{counted(len(review.shown), 'claim')} in {files}{unlocated}" if read else "No file was reviewed"
     so_far = f", {counted(len(review.shown), 'claim')} so far" if review.shown else ""
     if review.status is Status.WAITING:
         return f"Review WAITING for a batch's replies{so_far}"

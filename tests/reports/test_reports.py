@@ -45,6 +45,7 @@ def test_the_terminal_shows_the_code_with_each_claim():
     assert "      3 |+value_3 = 3\n  >     4 |+value_4 = 4\n" in text
     assert "| value_4 = 0" in text
     assert text.index("Unlocated") < text.index("Imagined.")
+    assert "1 claim in 1 file, and 1 unlocated" in text
     assert "Critics: model" in text
 
 

@@ -1,4 +1,5 @@
 import os
+import socket
 import subprocess
 import sys
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -29,6 +30,13 @@ def test_offline_the_default_goes_on_with_the_analyzers_and_says_so():
     assert done.returncode == 0
     for expected in ("The built-in critic did not run", "Undefined name", "Critics: analyzers"):
         assert expected in done.stdout
+
+
+def test_a_hub_that_cannot_be_reached_is_tried_once():
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        done = review(HF_HUB_OFFLINE="0", HF_ENDPOINT=f"http://127.0.0.1:{deaf.getsockname()[1]}")
+    assert (done.returncode, "Critics: analyzers" in done.stdout, "Retry" in done.stderr) == (0, True, False)
 
 
 def test_asked_for_by_name_it_announces_the_download_and_fails_with_the_way_out():
