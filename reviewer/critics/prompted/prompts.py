@@ -55,8 +55,8 @@ _STEP = _object(
 )
 VERSION = digest(_CRITIC, _VERIFIER, _FURTHER.template, _CRITIQUE, _STEP)[:8]
 PLAIN_VERSION = digest(_PLAIN.template, _PLAIN_CRITIQUE)[:8]
-OPENED_CLAIM = '{"path": "'
-"""What a reply is forced to go on from, so that it must make one more claim."""
+OPENED_CLAIM = '{"quote": "'
+"""What a reply is forced to go on from, so that it must highlight one more piece of code."""
 
 _STEADY, _VARIED = 0.2, 0.8
 _LARGEST_CHUNK = 32_000
@@ -92,7 +92,7 @@ class Brief:
 
     def further(self, made: Sequence[Claim], sample: int, *, prefill: bool) -> Prompt:
         """Force one more claim after those `made`: by writing the start of the reply, or else by asking for it."""
-        so_far = [json.dumps({name: getattr(c, name) for name in ("path", "quote", "explanation")}) for c in made]
+        so_far = [json.dumps({name: getattr(c, name) for name in ("quote", "path", "explanation")}) for c in made]
         if prefill:
             start = defuse('{"claims": [' + ", ".join([*so_far, OPENED_CLAIM]))
             return Prompt(self.critique().messages, None, _VARIED, sample, prefill=start)

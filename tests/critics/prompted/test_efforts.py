@@ -183,8 +183,10 @@ def test_the_search_prefills_where_the_server_can(kind, prefilled):
         last = request.body["messages"][-1]
         if last["role"] == "assistant":
             assert (request.body["continue_final_message"], request.body["add_generation_prompt"]) == (True, False)
-            assert last["content"].endswith('{"path": "')
-            return Said(json.dumps(on(3)).removeprefix('{"path": "') + ", and then it rambles", "length")
+            assert last["content"].endswith('{"quote": "')
+            return Said(
+                json.dumps({"quote": ""} | on(3)).removeprefix('{"quote": "') + ", and then it rambles", "length"
+            )
         return ruling("confirmed", 90) if "refute" in request.prompt else claims(on(3))
 
     with Server(reply, kind=kind) as server:
