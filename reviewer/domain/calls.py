@@ -41,7 +41,7 @@ class Message:
 class Request:
     model: str
     messages: tuple[Message, ...]
-    parameters: dict[str, Any] = field(default_factory=dict)
+    parameters: dict[str, Any] = field(default_factory=dict, hash=False)
     """The rest of the request's JSON body, as it was sent."""
 
 

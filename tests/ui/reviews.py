@@ -1,7 +1,22 @@
 """Stored reviews for the web app's tests."""
 
-from reviewer.domain import Claim, Critique, Location, Review, Sample, Side, new_id
+from reviewer.domain import (
+    Call,
+    Claim,
+    Critique,
+    Location,
+    Message,
+    Reply,
+    Request,
+    Review,
+    Sample,
+    Side,
+    Usage,
+    new_id,
+)
 from tests.support.changes import change_of, edit
+
+CALL = Call("key", Request("m", (Message("user", "the diff"),), {"temperature": 0.2}), Reply("{}"), Usage(calls=1))
 
 
 def claim_on(line, *, end=None, file=0, side=Side.NEW, **fields):
@@ -25,7 +40,7 @@ def add_review(store, claims=3, title="A change"):
     """A new file with a claim on every fifth line."""
     review = Review(
         change=change_of(edit("app.py", None, numbered(5 * claims + 5)), title=title),
-        critiques=(Critique(critic="model"),),
+        critiques=(Critique(critic="model", calls=(CALL,)),),
         claims=tuple(claim_on(5 * (index + 1)) for index in range(claims)),
     )
     store.add(review)
