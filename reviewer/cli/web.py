@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from importlib import import_module, resources
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -82,7 +84,7 @@ def _bundled_changes() -> Iterator[Change]:
         for change in read_changes([str(folder)]):
             if isinstance(change, InputError):
                 raise change
-            yield change
+            yield replace(change, source=Path(change.source).name)
 
 
 def _reviewed_titles(workspace: "Workspace") -> set[str]:
