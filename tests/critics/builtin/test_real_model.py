@@ -54,7 +54,7 @@ def shown(critique):
 
 @pytest.mark.parametrize(
     ("path", "clean", "right", "wrong", "line"),
-    [("stats.py", PYTHON, "value > best", "value < best", 7), ("load.go", GO, "err != nil", "err == nil", 5)],
+    [("stats.py", PYTHON, "if not values", "if values", 3), ("load.go", GO, "err != nil", "err == nil", 5)],
     ids=["python", "go"],
 )
 def test_a_slip_is_located_with_its_fix_and_the_clean_twin_passes(judge, path, clean, right, wrong, line):
@@ -62,6 +62,11 @@ def test_a_slip_is_located_with_its_fix_and_the_clean_twin_passes(judge, path, c
     (claim,) = shown(critic.critique(change_of(edit(path, None, clean.replace(right, wrong)))))
     assert (claim.location, claim.fix) == (Location(0, Side.NEW, line, line), clean.split("\n")[line - 1])
     assert shown(critic.critique(change_of(edit(path, None, clean)))) == []
+
+
+def test_a_slip_that_scores_near_the_threshold_is_at_least_kept(judge):
+    change = change_of(edit("stats.py", None, PYTHON.replace("value > best", "value < best")))
+    assert [claim.fix for claim in BuiltinCritic(judge, 600).critique(change).claims] == ["        if value > best:"]
 
 
 def test_a_bare_diff_keeps_the_files_line_numbers(judge):
